@@ -1,0 +1,156 @@
+//! What can be wrong with a user's file. Each message gives the cause and the fix.
+
+use std::io;
+
+use crate::excerpt::{Examples, quoted, quoted_list};
+use crate::location::{Location, Source};
+
+/// Why data could not be read or used.
+#[derive(Debug, thiserror::Error)]
+pub enum DataError {
+    #[error("{location}: {problem}")]
+    File { location: Location, problem: Box<Problem> },
+
+    #[error(
+        "{} several labels, but the rest have one at most ({rows}). \
+         Correct them, or pass --multi-label if a query may have several intents",
+        .rows.counted("row has", "rows have")
+    )]
+    SeveralLabels { rows: Examples },
+
+    #[error(
+        "{} no label, but the rest have exactly one ({rows}). Label them, pass --skip-unlabelled \
+         to leave them out, or pass --multi-label if a query may have no intent",
+        .rows.counted("row has", "rows have")
+    )]
+    Unlabelled { rows: Examples },
+
+    #[error("no row has a label; if the labels are in another column, name it with --label-column")]
+    NoLabels,
+
+    #[error(
+        "cannot make {folds} folds of {texts} distinct queries: \
+         there must be at least 2 folds, and a query for each"
+    )]
+    Folds { folds: usize, texts: usize },
+}
+
+/// What is wrong at one place in a file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+
+    #[error("the text is not UTF-8; save the file as UTF-8 (in Excel, \"CSV UTF-8\")")]
+    NotUtf8,
+
+    #[error("there are no rows of data")]
+    NoRows,
+
+    #[error("this is {form}; {fix}")]
+    UnsupportedForm { form: &'static str, fix: &'static str },
+
+    #[error("not readable as {form} ({cause}); export or copy the file again")]
+    Damaged { form: &'static str, cause: String },
+
+    #[error("the first row, {}, is not a header; {fix}", quoted_list(.found))]
+    NoHeader { found: Vec<String>, fix: String },
+
+    #[error("there is no {} column among {}; {fix}", quoted(.name), quoted_list(.found))]
+    MissingColumn { name: String, found: Vec<String>, fix: String },
+
+    #[error("any of {} could be the {role} column; {fix}", quoted_list(.found))]
+    AmbiguousColumn { role: &'static str, found: Vec<String>, fix: String },
+
+    #[error("there is no sheet {}; the sheets are {}", quoted(.name), quoted_list(.found))]
+    MissingSheet { name: String, found: Vec<String> },
+
+    #[error("the sheets {} each hold a table; {fix}", quoted_list(.found))]
+    AmbiguousSheet { found: Vec<String>, fix: &'static str },
+
+    #[error(
+        "{found} cells, but the table has {expected} columns; \
+         put double quotes around a cell that holds {separator:?}"
+    )]
+    TooManyCells { found: usize, expected: usize, separator: char },
+
+    #[error(
+        "the row ends before its {role} cell; add it after {separator:?}, \
+         or put double quotes around a cell that holds a line break"
+    )]
+    TooFewCells { role: &'static str, separator: char },
+
+    #[error(
+        "a quote opens here and closes on line {closes}, but each of these lines looks like a row; \
+         remove the quote if they are rows, or the line breaks if they are one cell"
+    )]
+    AmbiguousQuote { closes: u64 },
+
+    #[error("the {role} is empty; fill it in or delete the row")]
+    EmptyCell { role: &'static str },
+
+    #[error("the {role} is {found}; store it as plain text, one to a row")]
+    NotText { role: &'static str, found: &'static str },
+
+    #[error("invalid JSON ({cause}); write one complete object for each row")]
+    Json { cause: String },
+
+    #[error(
+        "{} is under {} here and under {} earlier; give each intent one parent",
+        quoted(.intent), quoted(.second), quoted(.first)
+    )]
+    TwoParents { intent: String, first: String, second: String },
+
+    #[error("force is {}; write yes or no", quoted(.0))]
+    NotYesOrNo(String),
+
+    #[error(
+        "expected {expected} columns and found {found}; \
+         write one token and its tag a line, with a blank line after each sentence"
+    )]
+    TokenColumns { found: usize, expected: usize },
+
+    #[error("the tag is {}; write {expected}", quoted(.found))]
+    InvalidTag { found: String, expected: &'static str },
+
+    #[error("expected a word and {expected} numbers, and found {found}; give every word as many")]
+    Dimension { found: usize, expected: usize },
+
+    #[error("expected a word and its numbers, or a count of words and a dimension")]
+    NotVectors,
+
+    #[error("{} is not a finite number; correct or remove this word", quoted(.0))]
+    NotFinite(String),
+
+    #[error(
+        "the header promises {promised} words and the file holds {found}; \
+         copy the file again, or correct the header if the file was edited"
+    )]
+    WordCount { promised: u64, found: u64 },
+}
+
+impl Problem {
+    pub(crate) fn at(self, line: u64) -> Fault {
+        Fault { line: Some(line), problem: Box::new(self) }
+    }
+}
+
+/// A problem whose file is not yet named, so that parsers need not know about files.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    line: Option<u64>,
+    problem: Box<Problem>,
+}
+
+impl Fault {
+    pub fn within(self, source: &Source) -> DataError {
+        DataError::File { location: source.at(self.line), problem: self.problem }
+    }
+}
+
+impl<P: Into<Problem>> From<P> for Fault {
+    fn from(problem: P) -> Self {
+        Self { line: None, problem: Box::new(problem.into()) }
+    }
+}

@@ -1,0 +1,30 @@
+//! Reads a lexicon: terms and their entity types.
+
+use std::path::Path;
+
+use crate::error::DataError;
+use crate::table::{self, Cells, Column};
+
+const COLUMNS: [Column<'_>; 2] = [
+    Column::new(
+        &[
+            "term", "word", "phrase", "name", "text", "value", "entity", "keyword", "词", "词语",
+            "实体",
+        ],
+        Cells::Filled,
+    ),
+    Column::new(
+        &["type", "entitytype", "tag", "label", "category", "class", "kind", "类型", "类别"],
+        Cells::Filled,
+    ),
+];
+
+/// Reads each term with its type, in the file's order. A term may come again with another type.
+pub fn read_lexicon(path: &Path) -> Result<Vec<(String, String)>, DataError> {
+    let mut entries = Vec::new();
+    table::read(path, &COLUMNS, None, |_, [term, entity_type]| {
+        entries.push((term.to_owned(), entity_type.to_owned()));
+        Ok(())
+    })?;
+    Ok(entries)
+}

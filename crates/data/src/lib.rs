@@ -1,0 +1,39 @@
+//! Reads the files that users bring, once, for every command.
+//!
+//! A file as people really save it gives the same result as a clean one, or an error that names
+//! the file, the line, the cause and the fix. No row is dropped silently.
+//!
+//! - Tables, in any form: [`read_labelled`], [`read_lexicon`], [`read_taxonomy`], [`read_rules`].
+//! - Other files: [`QueryLines`], [`read_tagged`], [`read_vectors`].
+//! - Checking labelled queries: [`settle_labels`], [`audit`], [`overlap`].
+//! - Splitting them: [`validation_split`], [`stratified_folds`].
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod excerpt;
+mod input;
+mod labelled;
+mod lexicon;
+mod lines;
+mod location;
+mod rules;
+mod table;
+mod tagged;
+mod taxonomy;
+mod vectors;
+
+pub use error::{DataError, Problem};
+pub use excerpt::Examples;
+pub use labelled::audit::{Finding, audit, overlap};
+pub use labelled::mode::{LabelMode, LabelPolicy, Settled, settle_labels};
+pub use labelled::queries::{LabelledQueries, Row};
+pub use labelled::read::{ReadOptions, read_labelled};
+pub use labelled::split::{Split, stratified_folds, validation_split};
+pub use lexicon::read_lexicon;
+pub use lines::QueryLines;
+pub use location::Location;
+pub use rules::{RuleRow, read_rules};
+pub use tagged::{CorpusKind, TaggedCorpus, read_tagged};
+pub use taxonomy::read_taxonomy;
+pub use vectors::{WordVectors, read_vectors};

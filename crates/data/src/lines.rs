@@ -1,0 +1,110 @@
+//! Streams text a line at a time, in constant memory.
+
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+
+use crate::error::{DataError, Fault, Problem};
+use crate::input::{self, Stream};
+use crate::location::Source;
+
+/// The queries of a file or pipe: one item for every line, blank or not, so that answers can be
+/// matched to queries row for row. A line that is not UTF-8 is an error, and reading can go on.
+pub struct QueryLines {
+    lines: Lines,
+    source: Source,
+}
+
+impl QueryLines {
+    /// Opens `path`, or standard input for `-`, and waits for its first byte.
+    pub fn open(path: &Path) -> Result<Self, DataError> {
+        let source = Source::of(path);
+        match open_without_reading_ahead(path) {
+            Ok(text) => Ok(Self { lines: Lines::new(text), source }),
+            Err(error) => Err(Fault::from(error).within(&source)),
+        }
+    }
+
+    /// Whether `next` can answer without waiting. If not, flush the replies made so far: the
+    /// writer may be waiting for them.
+    pub fn has_buffered_line(&self) -> bool {
+        self.lines.has_buffered_line()
+    }
+}
+
+impl Iterator for QueryLines {
+    type Item = Result<String, DataError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let line = self.lines.next_line().map_err(|fault| fault.within(&self.source));
+        Some(line.transpose()?.map(|(_, text)| text.to_owned()))
+    }
+}
+
+/// The decoder waits for three bytes, which a first line such as `a` does not have. No byte-order
+/// mark starts with ASCII, so such a stream can do without it.
+fn open_without_reading_ahead(path: &Path) -> io::Result<Stream> {
+    let mut stream = BufReader::new(input::open(path)?);
+    if stream.fill_buf()?.first().is_none_or(u8::is_ascii) {
+        Ok(Box::new(stream))
+    } else {
+        Ok(input::decode(stream))
+    }
+}
+
+/// Numbered lines of UTF-8, without their endings.
+pub(crate) struct Lines {
+    reader: BufReader<Stream>,
+    line: Vec<u8>,
+    number: u64,
+    /// LF or CR, whichever ended the first line.
+    terminator: Option<u8>,
+    failed: bool,
+}
+
+impl Lines {
+    pub fn new(text: Stream) -> Self {
+        let reader = BufReader::with_capacity(64 << 10, text);
+        Self { reader, line: Vec::new(), number: 0, terminator: None, failed: false }
+    }
+
+    pub fn next_line(&mut self) -> Result<Option<(u64, &str)>, Fault> {
+        if self.failed {
+            return Ok(None);
+        }
+        self.line.clear();
+        self.number += 1;
+        let read = match self.terminator {
+            Some(terminator) => self.reader.read_until(terminator, &mut self.line).map(drop),
+            None => self.read_first_line(),
+        };
+        if let Err(error) = read {
+            self.failed = true;
+            return Err(Problem::Io(error).at(self.number));
+        }
+        if self.line.is_empty() {
+            return Ok(None);
+        }
+        let text = str::from_utf8(&self.line).map_err(|_| Problem::NotUtf8.at(self.number))?;
+        Ok(Some((self.number, text.trim_end_matches(['\n', '\r']))))
+    }
+
+    fn read_first_line(&mut self) -> io::Result<()> {
+        while let Some(&byte) = self.reader.fill_buf()?.first() {
+            if self.line.last() == Some(&b'\r') && byte != b'\n' {
+                self.terminator = Some(b'\r');
+                break;
+            }
+            self.reader.consume(1);
+            self.line.push(byte);
+            if byte == b'\n' {
+                self.terminator = Some(b'\n');
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn has_buffered_line(&self) -> bool {
+        self.terminator.is_some_and(|terminator| self.reader.buffer().contains(&terminator))
+    }
+}

@@ -1,0 +1,117 @@
+//! The columns that a reader wants, and how they are found among a file's names.
+
+use crate::error::Problem;
+
+/// A column that a reader wants.
+#[derive(Clone, Copy)]
+pub(crate) struct Column<'a> {
+    /// Its usual names, in lower case with nothing between words. Messages use the first.
+    names: &'static [&'static str],
+    pub cells: Cells,
+    /// The flag that names the column, if there is one.
+    pub flag: Option<&'static str>,
+    /// The name given with that flag.
+    pub chosen: Option<&'a str>,
+}
+
+/// What a column's cells may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cells {
+    /// One value in every row.
+    Filled,
+    /// Any number of values, which arrive joined by [`super::LIST_SEPARATOR`].
+    Lists,
+    /// One value or none. The whole column may be absent.
+    Optional,
+}
+
+impl<'a> Column<'a> {
+    pub const fn new(names: &'static [&'static str], cells: Cells) -> Self {
+        Self { names, cells, flag: None, chosen: None }
+    }
+
+    pub fn with_flag(self, flag: &'static str, chosen: Option<&'a str>) -> Self {
+        Self { flag: Some(flag), chosen, ..self }
+    }
+
+    pub(super) fn role(&self) -> &'static str {
+        self.names[0]
+    }
+
+    pub(super) fn is_required(&self) -> bool {
+        self.cells != Cells::Optional
+    }
+
+    pub(super) fn check(&self, cell: &str) -> Result<(), Problem> {
+        if self.cells == Cells::Filled && cell.is_empty() {
+            return Err(Problem::EmptyCell { role: self.role() });
+        }
+        Ok(())
+    }
+
+    pub(super) fn answers_to(&self, name: &str) -> bool {
+        let name = comparable(name);
+        match self.chosen {
+            Some(chosen) => name == comparable(chosen),
+            None => self.names.contains(&name.as_str()),
+        }
+    }
+
+    /// The index of this column among `names`, leaving alone those that `others` chose by flag.
+    pub(super) fn find(
+        &self,
+        names: &[String],
+        others: &[Column<'_>],
+    ) -> Result<Option<usize>, Problem> {
+        let taken =
+            |name| others.iter().any(|other| other.chosen.is_some() && other.answers_to(name));
+        let mut found: Vec<_> = (0..names.len())
+            .filter(|&at| {
+                self.answers_to(&names[at]) && (self.chosen.is_some() || !taken(&names[at]))
+            })
+            .collect();
+        let is_exact = |&at: &usize| self.chosen == Some(&names[at]);
+        if found.iter().any(is_exact) {
+            found.retain(is_exact);
+        }
+        if found.len() <= 1 {
+            return Ok(found.pop());
+        }
+        let fix = match self.flag {
+            Some(flag) => format!("choose one with {flag}, or rename the others"),
+            None => "rename all but one".to_owned(),
+        };
+        let found = found.into_iter().map(|at| names[at].clone()).collect();
+        Err(Problem::AmbiguousColumn { role: self.role(), found, fix })
+    }
+
+    pub(super) fn missing_from(&self, names: &[String]) -> Problem {
+        let fix = match self.flag {
+            Some(flag) => format!("name the right one with {flag}"),
+            None => "rename the right one".to_owned(),
+        };
+        let name = self.chosen.unwrap_or(self.role()).to_owned();
+        Problem::MissingColumn { name, found: names.to_vec(), fix }
+    }
+
+    pub(super) fn not_text(&self, found: &'static str) -> Problem {
+        Problem::NotText { role: self.role(), found }
+    }
+}
+
+/// The index among `names` of each of `columns`; `None` only for an absent optional column.
+pub(super) fn locate(
+    columns: &[Column<'_>],
+    names: &[String],
+) -> Result<Vec<Option<usize>>, Problem> {
+    let locate_one = |column: &Column<'_>| match column.find(names, columns)? {
+        None if column.is_required() => Err(column.missing_from(names)),
+        found => Ok(found),
+    };
+    columns.iter().map(locate_one).collect()
+}
+
+/// `Search Query`, `search_query` and `searchQuery` are one name.
+fn comparable(name: &str) -> String {
+    intent_text::normalise(super::trim(name)).replace([' ', '_', '-'], "")
+}

@@ -1,0 +1,131 @@
+//! Finds the header of a delimited file or a sheet, below any title, or does without one.
+
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
+
+use super::columns::{Column, locate};
+use super::trim;
+use crate::error::{Fault, Problem};
+
+/// How many rows to judge a table by.
+pub(super) const SAMPLE_ROWS: usize = 1000;
+
+/// How many rows may be a title or export details. The deeper the search, the likelier that a row
+/// of data passes for the header, and hides those above it.
+const TITLE_ROWS: usize = 20;
+
+/// A table's first rows that are not empty: the line and the trimmed cells of each.
+pub(super) type Sample = Vec<(u64, Vec<String>)>;
+
+/// Where the wanted columns are.
+pub(super) struct Layout {
+    /// The header's line; data starts below it.
+    pub header_line: Option<u64>,
+    /// The place in a row of each wanted column.
+    pub places: Vec<Option<usize>>,
+    /// The name of every column up to the last that has one; blanks if there is no header.
+    pub names: Vec<String>,
+}
+
+impl Layout {
+    /// Chooses among several readings of a file, such as one for each separator, and returns the
+    /// index of the reading with its layout.
+    pub fn find(samples: &[Sample], columns: &[Column<'_>]) -> Result<(usize, Self), Fault> {
+        let (reading, (line, names)) = samples
+            .iter()
+            .enumerate()
+            .flat_map(|(reading, sample)| {
+                sample.iter().take(TITLE_ROWS + 1).map(move |row| (reading, row))
+            })
+            .min_by_key(|(_, (line, cells))| {
+                let is_one_cell = filled(cells).count() < 2;
+                (unnamed(columns, cells), is_one_cell, *line, Reverse(cells.len()))
+            })
+            .ok_or(Problem::NoRows)?;
+
+        if unnamed(columns, names) > 0 {
+            let headerless =
+                |(reading, sample)| Some((reading, Self::headerless(sample, columns)?));
+            if let Some(found) = samples.iter().enumerate().find_map(headerless) {
+                return Ok(found);
+            }
+            if !columns.iter().any(|column| column.chosen.is_some() || is_named(column, names)) {
+                return Err(no_header(columns, names).at(*line));
+            }
+        }
+        let places = locate(columns, names).map_err(|problem| problem.at(*line))?;
+        let width = filled(names).last().map_or(0, |last| last + 1);
+        Ok((reading, Self { header_line: Some(*line), places, names: names[..width].to_vec() }))
+    }
+
+    /// Two columns need no header when the data shows which is the class, by having fewer distinct
+    /// values, and that the first row is data, because its class comes again.
+    fn headerless(sample: &Sample, columns: &[Column<'_>]) -> Option<Self> {
+        let ((_, first), rest) = sample.split_first()?;
+        let [left, right] = filled(first).collect::<Vec<_>>()[..] else { return None };
+        let has_two_columns = |cells: &[String]| {
+            cells.len() > left && filled(cells).all(|at| at == left || at == right)
+        };
+        if columns.iter().any(|column| column.chosen.is_some())
+            || !rest.iter().all(|(_, cells)| has_two_columns(cells))
+        {
+            return None;
+        }
+        let distinct =
+            |at: usize| sample.iter().map(|(_, cells)| cells.get(at)).collect::<HashSet<_>>().len();
+        let (item, class) = match distinct(left).cmp(&distinct(right)) {
+            std::cmp::Ordering::Greater => (left, right),
+            std::cmp::Ordering::Less => (right, left),
+            std::cmp::Ordering::Equal => return None,
+        };
+        let mut places = vec![Some(item), Some(class)];
+        places.resize(columns.len(), None);
+        let layout = Self { header_line: None, places, names: vec![String::new(); right + 1] };
+        rest.iter().any(|(_, cells)| cells.get(class) == first.get(class)).then_some(layout)
+    }
+
+    /// Whether a row is data: neither empty, nor the header or above it, nor the header again, as
+    /// joining files leaves it.
+    pub fn is_data(&self, line: u64, cells: &[impl AsRef<str>]) -> bool {
+        let repeats_name =
+            |&at: &usize| cells.get(at).is_some_and(|cell| trim(cell.as_ref()) == self.names[at]);
+        let is_header = |header| line <= header || self.places.iter().flatten().all(repeats_name);
+        !self.header_line.is_some_and(is_header) && !super::is_empty_row(cells)
+    }
+}
+
+/// Whether one of the first rows names every required column.
+pub(super) fn has_header(sample: &Sample, columns: &[Column<'_>]) -> bool {
+    sample.iter().take(TITLE_ROWS + 1).any(|(_, cells)| unnamed(columns, cells) == 0)
+}
+
+/// Adds a row to `sample` unless it is empty.
+pub(super) fn add_row(sample: &mut Sample, line: u64, cells: &[impl AsRef<str>]) {
+    if !super::is_empty_row(cells) {
+        sample.push((line, cells.iter().map(|cell| trim(cell.as_ref()).to_owned()).collect()));
+    }
+}
+
+fn filled(cells: &[String]) -> impl Iterator<Item = usize> {
+    (0..cells.len()).filter(|&at| !cells[at].is_empty())
+}
+
+fn is_named(column: &Column<'_>, cells: &[String]) -> bool {
+    cells.iter().any(|cell| column.answers_to(cell))
+}
+
+/// How many required columns `cells` does not name.
+fn unnamed(columns: &[Column<'_>], cells: &[String]) -> usize {
+    columns.iter().filter(|column| column.is_required() && !is_named(column, cells)).count()
+}
+
+fn no_header(columns: &[Column<'_>], found: &[String]) -> Problem {
+    let (item, class) = (&columns[0], &columns[1]);
+    let mut fix =
+        format!("add one that names the columns \"{}\" and \"{}\"", item.role(), class.role());
+    if let (Some(item_flag), Some(class_flag)) = (item.flag, class.flag) {
+        fix += &format!(", or give your own names with {item_flag} and {class_flag}");
+    }
+    Problem::NoHeader { found: found.to_vec(), fix }
+}

@@ -1,0 +1,131 @@
+//! Reads named columns from a table in any form, recognised by content alone.
+//!
+//! Each form hands its rows to a [`Sink`], which tidies the cells in one way for all of them.
+
+mod columns;
+mod delimited;
+mod fasttext;
+mod header;
+mod json;
+mod parquet;
+mod records;
+mod workbook;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+pub(crate) use columns::{Cells, Column};
+
+use crate::error::{DataError, Fault, Problem};
+use crate::input::{Input, ZIP_MAGIC};
+use crate::location::Source;
+
+const PARQUET_MAGIC: &[u8] = b"PAR1";
+const OLD_OFFICE_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0";
+
+/// What joins several values in one cell.
+pub(crate) const LIST_SEPARATOR: &str = "|";
+
+/// Calls `visit` with the line and the cells of each row that is not empty, in the order of
+/// `columns`. The first two columns are an item and its class, as a query and its label are.
+pub(crate) fn read<const N: usize>(
+    path: &Path,
+    columns: &[Column<'_>; N],
+    sheet: Option<&str>,
+    mut visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
+) -> Result<Source, DataError> {
+    let mut source = Source::of(path);
+    let mut visit = |line, cells: &[Cow<'_, str>]| {
+        let cells: [_; N] = std::array::from_fn(|column| tidy(&cells[column]));
+        for (column, cell) in columns.iter().zip(&cells) {
+            column.check(cell)?;
+        }
+        visit(line, cells.each_ref().map(|cell| &**cell))
+    };
+    let mut sink = Sink { columns, visit: &mut visit, rows: 0 };
+    match read_any_form(path, sheet, &mut source, &mut sink) {
+        Ok(()) if sink.rows > 0 => Ok(source),
+        Ok(()) => Err(Fault::from(Problem::NoRows).within(&source)),
+        Err(fault) => Err(fault.within(&source)),
+    }
+}
+
+type Visit<'a> = dyn FnMut(u64, &[Cow<'_, str>]) -> Result<(), Problem> + 'a;
+
+/// Takes the rows of a table.
+struct Sink<'a> {
+    columns: &'a [Column<'a>],
+    visit: &'a mut Visit<'a>,
+    rows: usize,
+}
+
+impl Sink<'_> {
+    /// `cells` holds one cell for each of `self.columns`.
+    fn push(&mut self, line: u64, cells: &[Cow<'_, str>]) -> Result<(), Fault> {
+        self.rows += 1;
+        (self.visit)(line, cells).map_err(|problem| problem.at(line))
+    }
+}
+
+fn read_any_form(
+    path: &Path,
+    sheet: Option<&str>,
+    source: &mut Source,
+    sink: &mut Sink<'_>,
+) -> Result<(), Fault> {
+    let input = Input::open(path)?;
+    if input.head.starts_with(PARQUET_MAGIC) {
+        source.unit = "row";
+        parquet::read(input.into_bytes()?, sink)
+    } else if input.head.starts_with(ZIP_MAGIC) {
+        source.unit = "row";
+        workbook::read(input.into_bytes()?, sheet, source, sink)
+    } else if input.head.starts_with(OLD_OFFICE_MAGIC) {
+        let form = "an .xls workbook, or one with a password";
+        Err(Problem::UnsupportedForm { form, fix: "save it as .xlsx with no password" }.into())
+    } else {
+        read_text(without_code_fence(&input.into_text()?), sink)
+    }
+}
+
+fn read_text(text: &str, sink: &mut Sink<'_>) -> Result<(), Fault> {
+    if json::recognises(text) {
+        return json::read(text, sink);
+    }
+    let table = delimited::Table::find(text, sink.columns);
+    let takes_labels = sink.columns[1].cells == Cells::Lists;
+    if takes_labels
+        && !table.as_ref().is_ok_and(delimited::Table::has_header)
+        && fasttext::recognises(text)
+    {
+        return fasttext::read(text, sink);
+    }
+    table?.read(sink)
+}
+
+/// Drops the Markdown fence around a table copied from a chat. Line numbers stay as they were.
+fn without_code_fence(text: &str) -> &str {
+    let fenced = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
+    fenced.and_then(|inside| Some(&inside[inside.find('\n')?..])).unwrap_or(text)
+}
+
+/// Trims white space, NUL padding, and the byte-order marks that joining files leaves behind.
+fn trim(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'))
+}
+
+fn is_empty_row(cells: &[impl AsRef<str>]) -> bool {
+    cells.iter().all(|cell| trim(cell.as_ref()).is_empty())
+}
+
+/// Trims a cell and makes a space of its tabs and line breaks, which not every form can hold.
+fn tidy(cell: &str) -> Cow<'_, str> {
+    let cell = trim(cell);
+    if cell.bytes().any(|byte| matches!(byte, b'\t' | b'\n' | b'\r')) {
+        let parts: Vec<_> =
+            cell.split(['\t', '\n', '\r']).filter(|part| !part.is_empty()).collect();
+        parts.join(" ").into()
+    } else {
+        cell.into()
+    }
+}

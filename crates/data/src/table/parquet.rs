@@ -1,0 +1,92 @@
+//! Parquet files. Only the wanted columns are decoded.
+
+use std::borrow::Cow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bytes::Bytes;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::Field;
+use parquet::schema::types::Type;
+
+use super::columns::locate;
+use super::{Cells, Column, LIST_SEPARATOR, Sink, is_empty_row};
+use crate::error::{Fault, Problem};
+
+pub(super) fn read(bytes: Vec<u8>, sink: &mut Sink<'_>) -> Result<(), Fault> {
+    let file = guarded(|| SerializedFileReader::new(Bytes::from(bytes)))?;
+    let schema = file.metadata().file_metadata().schema();
+    let names: Vec<_> = schema.get_fields().iter().map(|field| field.name().to_owned()).collect();
+    let places = locate(sink.columns, &names)?;
+
+    let mut wanted: Vec<_> = places.iter().flatten().copied().collect();
+    wanted.sort_unstable();
+    wanted.dedup();
+    let fields = wanted.iter().map(|&at| schema.get_fields()[at].clone()).collect();
+    let mut rows = guarded(|| {
+        let projection = Type::group_type_builder(schema.name()).with_fields(fields).build()?;
+        file.get_row_iter(Some(projection))
+    })?;
+
+    let mut number = 0;
+    while let Some(row) = guarded(|| rows.next().transpose())? {
+        number += 1;
+        let pick = |(column, place): (&Column<'_>, &Option<usize>)| {
+            let field =
+                place.and_then(|at| row.get_column_iter().find(|(name, _)| **name == names[at]));
+            field.map_or(Ok(Cow::default()), |(_, field)| cell(field, column))
+        };
+        let cells: Result<Vec<_>, _> = sink.columns.iter().zip(&places).map(pick).collect();
+        let cells = cells.map_err(|problem| problem.at(number))?;
+        if !is_empty_row(&cells) {
+            sink.push(number, &cells)?;
+        }
+    }
+    Ok(())
+}
+
+/// The library's row reader panics on some damaged pages, and on types that it does not know.
+fn guarded<T>(decode: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, Problem> {
+    let cause = match catch_unwind(AssertUnwindSafe(decode)) {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "a column cannot be decoded".to_owned(),
+    };
+    Err(Problem::Damaged { form: "Parquet", cause })
+}
+
+fn cell<'f>(field: &'f Field, column: &Column<'_>) -> Result<Cow<'f, str>, Problem> {
+    Ok(match field {
+        Field::Null => Cow::default(),
+        Field::Str(text) => text.into(),
+        Field::Bytes(bytes) => str::from_utf8(bytes.data()).map_err(|_| Problem::NotUtf8)?.into(),
+        // NaN is how pandas marks a missing number.
+        Field::Float(number) if number.is_nan() => Cow::default(),
+        Field::Double(number) if number.is_nan() => Cow::default(),
+        Field::Float(number) => number.to_string().into(),
+        Field::Double(number) => number.to_string().into(),
+        Field::Decimal(_) => field.to_string().trim_end_matches('.').to_owned().into(),
+        Field::Bool(_)
+        | Field::Byte(_)
+        | Field::Short(_)
+        | Field::Int(_)
+        | Field::Long(_)
+        | Field::UByte(_)
+        | Field::UShort(_)
+        | Field::UInt(_)
+        | Field::ULong(_)
+        | Field::Float16(_) => field.to_string().into(),
+        Field::ListInternal(list) if column.cells == Cells::Lists => {
+            let items: Result<Vec<_>, _> =
+                list.elements().iter().map(|item| cell(item, column)).collect();
+            items?.join(LIST_SEPARATOR).into()
+        }
+        Field::ListInternal(_) => return Err(column.not_text("a list")),
+        Field::Group(_) | Field::MapInternal(_) => return Err(column.not_text("a nested record")),
+        Field::Date(_)
+        | Field::TimeMillis(_)
+        | Field::TimeMicros(_)
+        | Field::TimestampMillis(_)
+        | Field::TimestampMicros(_) => return Err(column.not_text("a date or time")),
+    })
+}

@@ -1,0 +1,44 @@
+//! Reads a taxonomy: the parent of each intent.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::error::{DataError, Problem};
+use crate::table::{self, Cells, Column};
+
+const COLUMNS: [Column<'_>; 2] = [
+    Column::new(
+        &["intent", "label", "child", "subcategory", "subintent", "意图", "标签"],
+        Cells::Filled,
+    ),
+    Column::new(
+        &[
+            "parent",
+            "domain",
+            "category",
+            "group",
+            "scenario",
+            "topic",
+            "parentintent",
+            "领域",
+            "类别",
+        ],
+        Cells::Filled,
+    ),
+];
+
+/// Maps each intent to its one parent.
+pub fn read_taxonomy(path: &Path) -> Result<BTreeMap<String, String>, DataError> {
+    let mut parents = BTreeMap::new();
+    table::read(path, &COLUMNS, None, |_, [intent, parent]| {
+        match parents.insert(intent.to_owned(), parent.to_owned()) {
+            Some(first) if first != parent => Err(Problem::TwoParents {
+                intent: intent.to_owned(),
+                first,
+                second: parent.to_owned(),
+            }),
+            _ => Ok(()),
+        }
+    })?;
+    Ok(parents)
+}
