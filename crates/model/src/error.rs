@@ -1,0 +1,46 @@
+use std::io;
+use std::path::PathBuf;
+
+use crate::FORMAT_VERSION;
+
+/// Why some bytes are not a usable model.
+#[derive(Debug, thiserror::Error)]
+pub enum ModelError {
+    #[error("it is truncated, or is not a model file ({0})")]
+    Container(#[from] safetensors::SafeTensorError),
+    #[error("it is a safetensors file, but not one that `intent train` wrote")]
+    Foreign,
+    #[error(
+        "it has format version {0}, and this build reads only version {FORMAT_VERSION}; upgrade intentd"
+    )]
+    FormatVersion(u64),
+    #[error("its checksum does not match, so it was altered or damaged; copy it again")]
+    Checksum,
+    #[error("its manifest cannot be read ({0})")]
+    Manifest(#[from] serde_json::Error),
+    #[error("{0}")]
+    Text(#[from] intent_text::TextError),
+    #[error("{0}")]
+    Invalid(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot read the model {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("refusing the model {}: {cause}", path.display())]
+    Refused { path: PathBuf, cause: ModelError },
+    #[error("cannot write the model {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+}
+
+/// Returns [`ModelError::Invalid`] with the formatted message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::ModelError::Invalid(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;

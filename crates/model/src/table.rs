@@ -1,0 +1,65 @@
+/// Rows of vectors, held as int8 with a scale for each row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub(crate) width: usize,
+    pub(crate) values: Vec<i8>,
+    pub(crate) scales: Vec<f32>,
+}
+
+impl Table {
+    /// Rounds rows of `width` values, laid end to end. A row that is not finite gets a scale
+    /// that is not either, which validation refuses.
+    pub fn quantise(rows: &[f32], width: usize) -> Self {
+        let mut table = Self { width, values: Vec::with_capacity(rows.len()), scales: Vec::new() };
+        for row in rows.chunks_exact(width.max(1)) {
+            let largest = row.iter().map(|value| value.abs()).max_by(f32::total_cmp);
+            let scale = largest.unwrap_or(0.0) / f32::from(i8::MAX);
+            table.values.extend(row.iter().map(|value| (value / scale).round() as i8));
+            table.scales.push(scale);
+        }
+        table
+    }
+
+    pub fn rows(&self) -> usize {
+        self.scales.len()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Adds `weight` times a row to `sum`. Inlined, so that it takes its caller's instruction set.
+    #[inline(always)]
+    pub fn add_row(&self, row: u32, weight: f32, sum: &mut [f32]) {
+        let scale = self.scales[row as usize] * weight;
+        let values = &self.values[row as usize * self.width..][..self.width];
+        for (sum, &value) in sum.iter_mut().zip(values) {
+            *sum += scale * f32::from(value);
+        }
+    }
+
+    /// Every row in f32, end to end.
+    pub fn dequantise(&self) -> Vec<f32> {
+        let mut rows = vec![0.0; self.values.len()];
+        for (index, row) in (0..).zip(rows.chunks_exact_mut(self.width.max(1))) {
+            self.add_row(index, 1.0, row);
+        }
+        rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_row_keeps_its_own_scale() {
+        let table = Table::quantise(&[127.0, -63.4, 0.0, 0.0, 0.5, -127.0 / 128.0], 2);
+        assert_eq!(table.dequantise(), [127.0, -63.0, 0.0, 0.0, 0.5, -127.0 / 128.0]);
+    }
+
+    #[test]
+    fn a_nan_is_not_rounded_away() {
+        assert!(Table::quantise(&[1.0, f32::NAN], 2).scales[0].is_nan());
+    }
+}
