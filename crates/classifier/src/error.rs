@@ -1,0 +1,49 @@
+use intent_model::ExecutorError;
+
+use crate::MAX_EXPLAINED_TOKENS;
+
+/// Why one query has no answer. The messages never hold its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum QueryError {
+    #[error("the query has {bytes} bytes, and the limit is {limit}")]
+    TooManyBytes { bytes: usize, limit: usize },
+    #[error("the query has {tokens} tokens, and the limit is {limit}")]
+    TooManyTokens { tokens: usize, limit: usize },
+    #[error(
+        "the query has {tokens} tokens, and a model without attention explains at most \
+         {MAX_EXPLAINED_TOKENS}"
+    )]
+    TooLongToExplain { tokens: usize },
+    #[error("the model's output for this query is not finite")]
+    NotFinite,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ClassifyError {
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    Executor(#[from] ExecutorError),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("its probe queries cannot be answered: {0}")]
+    Unanswered(#[from] ClassifyError),
+    #[error(
+        "on {executor}, a probe query's answer is {difference:.3} away from the one stored in the model"
+    )]
+    ProbeMismatch { executor: String, difference: f32 },
+}
+
+impl QueryError {
+    /// The `code` of an error reply.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::TooManyBytes { .. } => "query_too_long",
+            Self::TooManyTokens { .. } => "too_many_tokens",
+            Self::TooLongToExplain { .. } => "too_long_to_explain",
+            Self::NotFinite => "not_finite",
+        }
+    }
+}
