@@ -1,0 +1,98 @@
+//! Sets a model's answer to each row beside the truth. Every figure is counted from these.
+
+use intent_classifier::{Assessment, Classifier, Limits};
+use intent_data::LabelledQueries;
+use intent_model::{Head, LabelId, Manifest};
+
+use crate::answer_key::AnswerKey;
+use crate::{EvaluationError, MisfitRows};
+
+/// A model, and data that fits it.
+pub(crate) struct Marker<'a> {
+    pub classifier: &'a Classifier,
+    pub data: &'a LabelledQueries,
+    pub key: AnswerKey<'a>,
+}
+
+/// One row, answered. Labels are sorted indexes into [`AnswerKey::names`].
+pub(crate) struct Marked<'a> {
+    pub row: usize,
+    pub assessment: Assessment<'a>,
+    pub truth: &'a [usize],
+    /// The top label, or every label that reaches its threshold if the model is multi-label.
+    /// Empty for a blank query.
+    pub predicted: &'a [usize],
+}
+
+impl Marked<'_> {
+    pub fn is_right(&self) -> bool {
+        self.truth == self.predicted
+    }
+}
+
+impl<'a> Marker<'a> {
+    pub fn new(
+        classifier: &'a Classifier,
+        data: &'a LabelledQueries,
+    ) -> Result<Self, EvaluationError> {
+        if data.is_empty() {
+            return Err(EvaluationError::NoRows);
+        }
+        let labels = &classifier.manifest().labels;
+        let marker = Self { classifier, data, key: AnswerKey::of_labels(labels, data) };
+        if labels.head == Head::Softmax {
+            marker.require_one_label_a_row()?;
+        }
+        Ok(marker)
+    }
+
+    /// Calls `each` once for each row, in order.
+    pub fn mark_each(&self, mut each: impl FnMut(&Marked<'_>)) -> Result<(), EvaluationError> {
+        let (mut truth, mut predicted) = (Vec::new(), Vec::new());
+        let mut row = 0;
+        let queries = self.data.iter().map(|row| row.text);
+        self.classifier.assess_each(queries, Limits::NONE, |_, assessment| {
+            let assessment = assessment.map_err(|cause| EvaluationError::Unanswered {
+                location: self.data.location(row),
+                cause,
+            })?;
+            self.key.look_up(self.data.row(row), &mut truth);
+            predict(self.classifier.manifest(), &assessment, &mut predicted);
+            each(&Marked { row, assessment, truth: &truth, predicted: &predicted });
+            row += 1;
+            Ok(())
+        })
+    }
+
+    fn require_one_label_a_row(&self) -> Result<(), EvaluationError> {
+        if let Some(rows) = self.rows_where(|labels| labels > 1) {
+            return Err(EvaluationError::SeveralLabels(rows));
+        }
+        if let Some(rows) = self.rows_where(|labels| labels == 0) {
+            return Err(EvaluationError::Unlabelled(rows));
+        }
+        Ok(())
+    }
+
+    /// Counts labels after merging, which can make one of several.
+    fn rows_where(&self, label_count: impl Fn(usize) -> bool) -> Option<MisfitRows> {
+        let mut truth = Vec::new();
+        let rows = (0..self.data.len()).filter(|&row| {
+            self.key.look_up(self.data.row(row), &mut truth);
+            label_count(truth.len())
+        });
+        MisfitRows::among(rows, |row| self.data.location(row))
+    }
+}
+
+/// Unlike [`Assessment::decide`], this treats an out-of-scope label like any other.
+fn predict(manifest: &Manifest, assessment: &Assessment<'_>, predicted: &mut Vec<usize>) {
+    predicted.clear();
+    if manifest.labels.head == Head::Softmax || assessment.features.forced().is_some() {
+        predicted.extend(assessment.top().map(LabelId::index));
+    } else {
+        let pairs = assessment.probabilities.iter().zip(&manifest.calibration.thresholds);
+        let reached = pairs.map(|(probability, threshold)| probability >= threshold);
+        predicted.extend(reached.enumerate().filter_map(|(label, is)| is.then_some(label)));
+    }
+}
