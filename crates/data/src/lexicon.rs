@@ -11,11 +11,11 @@ const COLUMNS: [Column<'_>; 2] = [
             "term", "word", "phrase", "name", "text", "value", "entity", "keyword", "词", "词语",
             "实体",
         ],
-        Cells::Filled,
+        Cells::Text,
     ),
     Column::new(
         &["type", "entitytype", "tag", "label", "category", "class", "kind", "类型", "类别"],
-        Cells::Filled,
+        Cells::Name,
     ),
 ];
 

@@ -33,13 +33,6 @@ pub struct Location {
     position: Option<u64>,
 }
 
-impl Location {
-    /// The line, or the row of a workbook or Parquet file, counting from 1.
-    pub fn line(&self) -> Option<u64> {
-        self.position
-    }
-}
-
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Source { name, unit } = &self.source;

@@ -6,8 +6,8 @@ use crate::error::{DataError, Problem};
 use crate::table::{self, Cells, Column};
 
 const COLUMNS: [Column<'_>; 3] = [
-    Column::new(&["pattern", "regex", "regexp", "rule", "expression", "规则"], Cells::Filled),
-    Column::new(&["label", "intent", "category", "class", "意图", "标签"], Cells::Filled),
+    Column::new(&["pattern", "regex", "regexp", "rule", "expression", "规则"], Cells::Text),
+    Column::new(&["label", "intent", "category", "class", "意图", "标签"], Cells::Name),
     Column::new(&["force", "forced"], Cells::Optional),
 ];
 

@@ -9,7 +9,7 @@ use crate::table::{self, Cells, Column};
 const COLUMNS: [Column<'_>; 2] = [
     Column::new(
         &["intent", "label", "child", "subcategory", "subintent", "意图", "标签"],
-        Cells::Filled,
+        Cells::Name,
     ),
     Column::new(
         &[
@@ -23,7 +23,7 @@ const COLUMNS: [Column<'_>; 2] = [
             "领域",
             "类别",
         ],
-        Cells::Filled,
+        Cells::Name,
     ),
 ];
 

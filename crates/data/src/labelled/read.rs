@@ -22,7 +22,7 @@ const TEXT: Column<'_> = Column::new(
         "查询",
         "问题",
     ],
-    Cells::Filled,
+    Cells::Text,
 );
 const LABEL: Column<'_> = Column::new(
     &[
@@ -38,7 +38,7 @@ const LABEL: Column<'_> = Column::new(
         "意图",
         "类别",
     ],
-    Cells::Lists,
+    Cells::Names,
 );
 
 /// Where the data is in a file whose names are unusual or ambiguous.

@@ -17,11 +17,13 @@ pub(crate) struct Column<'a> {
 /// What a column's cells may hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Cells {
-    /// One value in every row.
-    Filled,
-    /// Any number of values, which arrive joined by [`super::LIST_SEPARATOR`].
-    Lists,
-    /// One value or none. The whole column may be absent.
+    /// Free text, in every row.
+    Text,
+    /// One name, such as a label, in every row.
+    Name,
+    /// Any number of names, which arrive joined by [`super::LIST_SEPARATOR`].
+    Names,
+    /// One name or none. The whole column may be absent.
     Optional,
 }
 
@@ -42,11 +44,8 @@ impl<'a> Column<'a> {
         self.cells != Cells::Optional
     }
 
-    pub(super) fn check(&self, cell: &str) -> Result<(), Problem> {
-        if self.cells == Cells::Filled && cell.is_empty() {
-            return Err(Problem::EmptyCell { role: self.role() });
-        }
-        Ok(())
+    pub(super) fn is_always_filled(&self) -> bool {
+        matches!(self.cells, Cells::Text | Cells::Name)
     }
 
     pub(super) fn answers_to(&self, name: &str) -> bool {

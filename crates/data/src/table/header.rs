@@ -1,6 +1,6 @@
 //! Finds the header of a delimited file or a sheet, below any title, or does without one.
 
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 
 use foldhash::HashSet;
 
@@ -30,7 +30,7 @@ pub(super) struct Layout {
 
 impl Layout {
     /// Chooses among several readings of a file, such as one for each separator, and returns the
-    /// index of the reading with its layout.
+    /// index of the reading with its layout. Of readings that fit equally, the first wins.
     pub fn find(samples: &[Sample], columns: &[Column<'_>]) -> Result<(usize, Self), Fault> {
         let (reading, (line, names)) = samples
             .iter()
@@ -39,16 +39,13 @@ impl Layout {
                 sample.iter().take(TITLE_ROWS + 1).map(move |row| (reading, row))
             })
             .min_by_key(|(_, (line, cells))| {
-                let is_one_cell = filled(cells).count() < 2;
-                (unnamed(columns, cells), is_one_cell, *line, Reverse(cells.len()))
+                (unnamed(columns, cells), filled(cells).count() < 2, *line)
             })
             .ok_or(Problem::NoRows)?;
 
         if unnamed(columns, names) > 0 {
-            let headerless =
-                |(reading, sample)| Some((reading, Self::headerless(sample, columns)?));
-            if let Some(found) = samples.iter().enumerate().find_map(headerless) {
-                return Ok(found);
+            if let Some(layout) = Self::headerless(&samples[reading], columns) {
+                return Ok((reading, layout));
             }
             if !columns.iter().any(|column| column.chosen.is_some() || is_named(column, names)) {
                 return Err(no_header(columns, names).at(*line));
@@ -75,9 +72,9 @@ impl Layout {
         let distinct =
             |at: usize| sample.iter().map(|(_, cells)| cells.get(at)).collect::<HashSet<_>>().len();
         let (item, class) = match distinct(left).cmp(&distinct(right)) {
-            std::cmp::Ordering::Greater => (left, right),
-            std::cmp::Ordering::Less => (right, left),
-            std::cmp::Ordering::Equal => return None,
+            Ordering::Greater => (left, right),
+            Ordering::Less => (right, left),
+            Ordering::Equal => return None,
         };
         let mut places = vec![Some(item), Some(class)];
         places.resize(columns.len(), None);

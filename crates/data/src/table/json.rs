@@ -121,7 +121,7 @@ impl Keys {
             .and_then(|at| object.values().nth(at))
         {
             Some(value) => cell(value, column),
-            None if column.cells == Cells::Filled => Err(column.missing_from(&self.names)),
+            None if column.is_always_filled() => Err(column.missing_from(&self.names)),
             None => Ok(Cow::default()),
         };
         columns.iter().zip(&self.places).map(pick_one).collect()
@@ -138,7 +138,7 @@ fn cell<'v>(value: &'v Value, column: &Column<'_>) -> Result<Cow<'v, str>, Probl
             Some(float) if number.is_f64() => float.to_string().into(),
             _ => number.to_string().into(),
         },
-        Value::Array(items) if column.cells == Cells::Lists => {
+        Value::Array(items) if column.cells == Cells::Names => {
             let items: Result<Vec<_>, _> = items.iter().map(|item| cell(item, column)).collect();
             items?.join(LIST_SEPARATOR).into()
         }

@@ -2,6 +2,7 @@
 //!
 //! Each form hands its rows to a [`Sink`], which tidies the cells in one way for all of them.
 
+mod cell;
 mod columns;
 mod delimited;
 mod fasttext;
@@ -14,6 +15,7 @@ mod workbook;
 use std::borrow::Cow;
 use std::path::Path;
 
+use cell::{is_empty_row, tidy, trim};
 pub(crate) use columns::{Cells, Column};
 
 use crate::error::{DataError, Fault, Problem};
@@ -36,9 +38,12 @@ pub(crate) fn read<const N: usize>(
 ) -> Result<Source, DataError> {
     let mut source = Source::of(path);
     let mut visit = |line, cells: &[Cow<'_, str>]| {
-        let cells: [_; N] = std::array::from_fn(|column| tidy(&cells[column]));
+        let cells: [_; N] =
+            std::array::from_fn(|column| tidy(&cells[column], columns[column].cells));
         for (column, cell) in columns.iter().zip(&cells) {
-            column.check(cell)?;
+            if cell.is_empty() && column.is_always_filled() {
+                return Err(Problem::EmptyCell { role: column.role() });
+            }
         }
         visit(line, cells.each_ref().map(|cell| &**cell))
     };
@@ -93,7 +98,7 @@ fn read_text(text: &str, sink: &mut Sink<'_>) -> Result<(), Fault> {
         return json::read(text, sink);
     }
     let table = delimited::Table::find(text, sink.columns);
-    let takes_labels = sink.columns[1].cells == Cells::Lists;
+    let takes_labels = sink.columns[1].cells == Cells::Names;
     if takes_labels
         && !table.as_ref().is_ok_and(delimited::Table::has_header)
         && fasttext::recognises(text)
@@ -107,25 +112,4 @@ fn read_text(text: &str, sink: &mut Sink<'_>) -> Result<(), Fault> {
 fn without_code_fence(text: &str) -> &str {
     let fenced = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
     fenced.and_then(|inside| Some(&inside[inside.find('\n')?..])).unwrap_or(text)
-}
-
-/// Trims white space, NUL padding, and the byte-order marks that joining files leaves behind.
-fn trim(cell: &str) -> &str {
-    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'))
-}
-
-fn is_empty_row(cells: &[impl AsRef<str>]) -> bool {
-    cells.iter().all(|cell| trim(cell.as_ref()).is_empty())
-}
-
-/// Trims a cell and makes a space of its tabs and line breaks, which not every form can hold.
-fn tidy(cell: &str) -> Cow<'_, str> {
-    let cell = trim(cell);
-    if cell.bytes().any(|byte| matches!(byte, b'\t' | b'\n' | b'\r')) {
-        let parts: Vec<_> =
-            cell.split(['\t', '\n', '\r']).filter(|part| !part.is_empty()).collect();
-        parts.join(" ").into()
-    } else {
-        cell.into()
-    }
 }

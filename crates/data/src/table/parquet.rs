@@ -76,7 +76,7 @@ fn cell<'f>(field: &'f Field, column: &Column<'_>) -> Result<Cow<'f, str>, Probl
         | Field::UInt(_)
         | Field::ULong(_)
         | Field::Float16(_) => field.to_string().into(),
-        Field::ListInternal(list) if column.cells == Cells::Lists => {
+        Field::ListInternal(list) if column.cells == Cells::Names => {
             let items: Result<Vec<_>, _> =
                 list.elements().iter().map(|item| cell(item, column)).collect();
             items?.join(LIST_SEPARATOR).into()
