@@ -1,0 +1,12 @@
+//! The readers, tested through real files and pipes.
+
+mod checks;
+mod delimited;
+mod files;
+mod forms;
+mod public_data;
+mod query_lines;
+mod side_tables;
+mod splits;
+mod tagged;
+mod vectors;
