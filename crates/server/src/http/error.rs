@@ -1,0 +1,116 @@
+//! The one place where errors become responses.
+
+use std::str::Utf8Error;
+
+use axum::http::header::RETRY_AFTER;
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::Response;
+use intent_classifier::QueryError;
+use serde_json::json;
+
+use super::json;
+use crate::metrics::Metrics;
+use crate::service::ServiceError;
+
+/// A message can quote the request, which can be megabytes long.
+const MAX_MESSAGE_BYTES: usize = 400;
+
+/// The messages are for the caller alone: some quote what was sent, and so are never logged.
+#[derive(Debug, thiserror::Error)]
+pub enum HttpError {
+    #[error("there is no such path; try /classify, /models, /healthz, /readyz or /metrics")]
+    UnknownPath,
+    #[error("this path does not take that method; the Allow header lists those that it does")]
+    WrongMethod,
+    #[error("the body has more than {limit} bytes; split the request")]
+    BodyTooLarge { limit: usize },
+    #[error("the body ended early, or its chunks are malformed")]
+    BrokenBody,
+    #[error("the body is not UTF-8: {0}")]
+    BodyNotUtf8(Utf8Error),
+    #[error("the URL's percent-encoded bytes are not UTF-8")]
+    UrlNotUtf8,
+    #[error(r#"the body must be a JSON object, such as {{"query": "time in lisbon"}}"#)]
+    NotAnObject,
+    #[error("the body is not valid JSON: {0}")]
+    MalformedJson(serde_json::Error),
+    #[error("{0}")]
+    InvalidField(String),
+    #[error("a POST takes its fields in the body, not in the URL")]
+    FieldsInUrl,
+    #[error("`queries` goes in the JSON body of a POST, not in the URL")]
+    BulkInUrl,
+    #[error("the request needs `query` (or `q`), or a list of `queries`")]
+    NoQuery,
+    #[error("the request has both `query` and `queries`; send only one")]
+    QueryAndQueries,
+    #[error("the metrics cannot be encoded: {0}")]
+    Metrics(#[from] prometheus::Error),
+    #[error(transparent)]
+    Service(#[from] ServiceError),
+}
+
+impl HttpError {
+    /// Also counts and logs the refusal.
+    pub fn respond(self, metrics: &Metrics) -> Response {
+        let (status, code) = self.status_and_code();
+        metrics.record_refusal(status.as_str());
+        if status == StatusCode::INTERNAL_SERVER_ERROR {
+            // The server's own failures quote nothing from a request.
+            tracing::error!(code, "{self}");
+        } else {
+            tracing::debug!(status = status.as_u16(), code, "refused a request");
+        }
+
+        let message = abridged(self.to_string());
+        let mut response = json::response(&json!({ "error": message, "code": code }));
+        *response.status_mut() = status;
+        if status == StatusCode::SERVICE_UNAVAILABLE {
+            response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1"));
+        }
+        response
+    }
+
+    fn status_and_code(&self) -> (StatusCode, &'static str) {
+        let bad_request = |code| (StatusCode::BAD_REQUEST, code);
+        match self {
+            Self::UnknownPath => (StatusCode::NOT_FOUND, "not_found"),
+            Self::WrongMethod => (StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed"),
+            Self::BodyTooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "body_too_large"),
+            Self::BrokenBody => bad_request("broken_body"),
+            Self::BodyNotUtf8(_) | Self::UrlNotUtf8 => bad_request("invalid_utf8"),
+            Self::NotAnObject | Self::MalformedJson(_) => bad_request("malformed_json"),
+            Self::NoQuery => bad_request("missing_query"),
+            Self::InvalidField(_) | Self::FieldsInUrl | Self::BulkInUrl | Self::QueryAndQueries => {
+                bad_request("invalid_field")
+            }
+            Self::Metrics(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+            Self::Service(error) => (status_of(error), error.code()),
+        }
+    }
+}
+
+fn status_of(error: &ServiceError) -> StatusCode {
+    use ServiceError::*;
+    match error {
+        InvalidThreshold => StatusCode::BAD_REQUEST,
+        UnknownModel { .. } | UnknownVersion { .. } => StatusCode::NOT_FOUND,
+        Query { cause: QueryError::NotFinite, .. } | Executor(_) | WorkerFailed => {
+            StatusCode::INTERNAL_SERVER_ERROR
+        }
+        Query { .. } | TooManyQueries { .. } | TooManyValues { .. } => {
+            StatusCode::PAYLOAD_TOO_LARGE
+        }
+        Overloaded => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}
+
+/// Cuts from the middle, since a message starts with what is wrong and ends with what is wanted.
+fn abridged(message: String) -> String {
+    if message.len() <= MAX_MESSAGE_BYTES {
+        return message;
+    }
+    let start = &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES / 2)];
+    let end = &message[message.ceil_char_boundary(message.len() - MAX_MESSAGE_BYTES / 2)..];
+    format!("{start}…{end}")
+}

@@ -1,0 +1,42 @@
+use intent_classifier::QueryError;
+use intent_model::ExecutorError;
+
+/// Why a request has no answer. Each adapter gives these its own protocol's statuses.
+#[derive(Debug, thiserror::Error)]
+pub enum ServiceError {
+    #[error("there is no model named `{asked}`; the server has `{served}`")]
+    UnknownModel { asked: String, served: String },
+    #[error("the model `{model}` has no version {asked}; the server has version {served}")]
+    UnknownVersion { model: String, asked: u64, served: u64 },
+    #[error("`threshold` must be from 0 to 1")]
+    InvalidThreshold,
+    /// `index` is the query's place in a bulk request.
+    #[error("{}{cause}", index.map_or(String::new(), |index| format!("queries[{index}]: ")))]
+    Query { index: Option<usize>, cause: QueryError },
+    #[error("the request has more than {limit} queries; split it")]
+    TooManyQueries { limit: usize },
+    #[error("the reply would have more than {limit} values; send fewer queries or lower `top_k`")]
+    TooManyValues { limit: usize },
+    #[error("the server has too much work waiting; try again shortly")]
+    Overloaded,
+    #[error("the model failed: {0}")]
+    Executor(#[from] ExecutorError),
+    #[error("a worker failed")]
+    WorkerFailed,
+}
+
+impl ServiceError {
+    /// A name that programs can match on, the same in every protocol.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::UnknownModel { .. } => "unknown_model",
+            Self::UnknownVersion { .. } => "unknown_version",
+            Self::InvalidThreshold => "invalid_field",
+            Self::Query { cause, .. } => cause.code(),
+            Self::TooManyQueries { .. } => "too_many_queries",
+            Self::TooManyValues { .. } => "too_many_values",
+            Self::Overloaded => "overloaded",
+            Self::Executor(_) | Self::WorkerFailed => "internal",
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! What an adapter gives the service, and how it gets the answers back.
+
+use std::borrow::Cow;
+use std::slice;
+
+use intent_classifier::Reply;
+
+use super::ServedModel;
+
+/// Borrows from the bytes that it was read from, until it must move to a worker.
+pub struct Request<'a> {
+    pub queries: Queries<'a>,
+    pub model: Option<Cow<'a, str>>,
+    pub version: Option<u64>,
+    pub top_k: Option<usize>,
+    pub threshold: Option<f32>,
+    pub explain: bool,
+}
+
+pub enum Queries<'a> {
+    One(Cow<'a, str>),
+    Bulk(Vec<Cow<'a, str>>),
+}
+
+/// Encodes replies as they are made, on the thread that made them. No list of replies is ever
+/// built, and a long answer is encoded off the threads that serve connections.
+pub trait ReplyWriter: Send + 'static {
+    /// `values` is how many scored labels to expect over all replies, for sizing a buffer.
+    fn new(model: &ServedModel, queries: &Queries<'_>, values: usize) -> Self;
+
+    /// Called once for each query, in order.
+    fn push(&mut self, model: &ServedModel, reply: &Reply<'_>);
+}
+
+impl Request<'_> {
+    pub fn into_owned(self) -> Request<'static> {
+        let Self { queries, model, version, top_k, threshold, explain } = self;
+        let (queries, model) = (queries.into_owned(), model.map(owned));
+        Request { queries, model, version, top_k, threshold, explain }
+    }
+}
+
+impl<'a> Queries<'a> {
+    pub fn as_slice(&self) -> &[Cow<'a, str>] {
+        match self {
+            Self::One(query) => slice::from_ref(query),
+            Self::Bulk(queries) => queries,
+        }
+    }
+
+    pub fn is_bulk(&self) -> bool {
+        matches!(self, Self::Bulk(_))
+    }
+
+    pub fn into_owned(self) -> Queries<'static> {
+        match self {
+            Self::One(query) => Queries::One(owned(query)),
+            Self::Bulk(queries) => Queries::Bulk(queries.into_iter().map(owned).collect()),
+        }
+    }
+}
+
+fn owned(text: Cow<'_, str>) -> Cow<'static, str> {
+    text.into_owned().into()
+}
