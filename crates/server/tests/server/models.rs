@@ -1,0 +1,43 @@
+//! Untrained models to serve.
+
+use intent_model::{
+    Cell, Head, Labels, Layer, Manifest, Model, NetworkSpec, Pooling, Readout, Taxonomy,
+};
+
+pub const LABELS: [&str; 5] = ["currency", "nba", "soccer", "time", "weather"];
+pub const QUERIES: [&str; 5] =
+    ["time in lisbon", "lakers score", "100 usd to eur", "wetter in köln", "东京 \"天气\""];
+
+pub fn small() -> Model {
+    random(convolution(), labels())
+}
+
+/// Has two parents, and chooses every label at a threshold of 0.
+pub fn multi_label_with_taxonomy() -> Model {
+    let parents = vec!["facts".into(), "sport".into()];
+    let taxonomy = Some(Taxonomy { parents, parent_of: vec![0, 1, 1, 0, 0] });
+    random(convolution(), Labels { head: Head::Sigmoid, taxonomy, ..labels() })
+}
+
+/// Needs a worker for any query of several words.
+pub fn slow() -> Model {
+    random(Layer::Recurrent { cell: Cell::Lstm, units: 384, bidirectional: true }, labels())
+}
+
+fn convolution() -> Layer {
+    Layer::Convolution { widths: vec![1, 2], filters: 8 }
+}
+
+fn labels() -> Labels {
+    Labels { names: LABELS.map(String::from).into(), ..Labels::default() }
+}
+
+fn random(layer: Layer, labels: Labels) -> Model {
+    let network = NetworkSpec {
+        word_dimension: 16,
+        layers: vec![layer],
+        readouts: vec![Readout { layer: 1, pooling: Pooling::Max }],
+        ..NetworkSpec::default()
+    };
+    Model::random(Manifest::new(network, labels), &QUERIES, 1).unwrap()
+}
