@@ -146,3 +146,62 @@ fn extends_cluster(c: char) -> bool {
             |c| is_mark(c) || HANGUL_VOWELS_AND_FINALS.contains(&c) || c == KIRAT_RAI_VOWEL_SIGN_E,
         )
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng, seq::IndexedRandom};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    /// The definition, applied to the whole text at once with no shortcuts.
+    fn reference(raw: &str) -> String {
+        let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+        let visible = raw.replace(|c| ignorable.contains(c), "").replace('´', "'");
+        let decomposed = DecomposingNormalizer::new_nfkd().normalize(&visible);
+        let folded = CaseMapper::new().fold_string(&decomposed);
+        let composed = ComposingNormalizer::new_nfkc().normalize(&folded);
+        let straight = composed.replace(['‘', '’', '‛', 'ʼ'], "'");
+        straight.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn the_ascii_path_gives_the_text_and_offsets_of_the_general_one() {
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        for _ in 0..2000 {
+            let length = random.random_range(0..24);
+            let raw: String = (0..length).map(|_| random.random_range('\0'..='\x7f')).collect();
+            let (mut fast, mut general) = (Normalised::default(), Normalised::default());
+            fast.push_ascii(&raw);
+            general.push_unicode(&raw);
+            assert_eq!(fast, general, "{raw:?}");
+            assert_eq!(normalise(&raw), reference(&raw), "{raw:?}");
+        }
+    }
+
+    #[test]
+    fn every_character_matches_the_definition_whole_and_decomposed() {
+        for c in '\0'..='\u{1ffff}' {
+            let whole = format!("a{c}b");
+            let expected = reference(&whole);
+            assert_eq!(normalise(&whole), expected, "{c:?}");
+            assert_eq!(normalise(&expected), expected, "{c:?} is not stable");
+            let decomposed = DecomposingNormalizer::new_nfd().normalize(&whole);
+            assert_eq!(normalise(&decomposed), reference(&decomposed), "{c:?}");
+        }
+    }
+
+    #[test]
+    fn characters_that_interact_match_the_definition() {
+        let awkward: Vec<char> =
+            "aEuÜßİΣς<＜ １’´¨™½ﬁ糖ｶﾞか\u{3099}가ㄱㅏㄳ\u{1100}\u{1161}\u{11a8}\
+            \u{301}\u{308}\u{323}\u{338}\u{345}\u{9c7}\u{9be}\u{e33}\u{200d}\u{ad}\u{fe0f}\u{85}\t"
+                .chars()
+                .collect();
+        let mut random = ChaCha8Rng::seed_from_u64(2);
+        for _ in 0..10_000 {
+            let raw: String = (0..6).filter_map(|_| awkward.choose(&mut random)).collect();
+            assert_eq!(normalise(&raw), reference(&raw), "{raw:?}");
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Runs the stages that a model's settings ask for, in order.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use crate::{
     TextError, TextSettings, Tokens, chinese::ChineseStage, lexicon::LexiconStage,
@@ -19,12 +19,8 @@ pub struct Pipeline {
 impl Pipeline {
     /// Checks the settings, which may come from an untrusted file, and loads all that they need.
     pub fn new(settings: &TextSettings) -> Result<Self, TextError> {
-        if let [_, _, _, ..] = settings.taggers[..] {
-            return Err(TextError::Tagger("a model takes at most two taggers".to_owned()));
-        }
-        if let [first, second] = &settings.taggers[..]
-            && first.kind() == second.kind()
-        {
+        let mut kinds = HashSet::new();
+        if !settings.taggers.iter().all(|tagger| kinds.insert(tagger.kind())) {
             return Err(TextError::Tagger("a model takes only one tagger of each kind".to_owned()));
         }
 

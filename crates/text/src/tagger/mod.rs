@@ -17,7 +17,7 @@ pub(crate) use self::stage::TaggerStage;
 const MAX_LABELS: usize = 1024;
 
 /// What a [`Tagger`] finds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TaggerKind {
     PartOfSpeech,
