@@ -1,0 +1,1 @@
+"""Side-by-side benchmarks. Run `python -m benches --help` from the repository root."""

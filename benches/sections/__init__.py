@@ -1,0 +1,1 @@
+"""One comparison a module. Each has a `run` that returns a table."""

@@ -1,0 +1,20 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class BenchError(Exception):
+    """A comparison cannot be made, or would mislead."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The command line. `__main__` describes each field."""
+
+    data: Path
+    work: Path
+    binaries: Path
+    presets: list[str]
+    epochs: int | None
+    rounds: int
+    seconds: float
+    load_seconds: int
