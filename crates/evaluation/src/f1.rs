@@ -25,6 +25,15 @@ pub struct LabelFigures {
     pub predicted: usize,
 }
 
+impl LabelFigures {
+    /// `labels` from the lowest F1 up. Among equals, the commoner label matters more.
+    pub fn weakest_first(labels: &[Self]) -> Vec<&Self> {
+        let mut labels = Vec::from_iter(labels);
+        labels.sort_by(|a, b| a.f1.total_cmp(&b.f1).then(b.support.cmp(&a.support)));
+        labels
+    }
+}
+
 pub(crate) struct LevelTally {
     rows: usize,
     right: usize,

@@ -28,6 +28,23 @@ impl Marked<'_> {
     pub fn is_right(&self) -> bool {
         self.truth == self.predicted
     }
+
+    /// 0 for an unseen label or a blank query.
+    pub fn probability(&self, label: usize) -> f32 {
+        self.assessment.probabilities.get(label).copied().unwrap_or(0.0)
+    }
+
+    /// The true labels that were not predicted.
+    pub fn missed(&self) -> impl Iterator<Item = usize> {
+        self.truth.iter().copied().filter(|label| self.predicted.binary_search(label).is_err())
+    }
+
+    /// The most probable of the predicted labels that are not true.
+    pub fn worst_intruder(&self) -> Option<usize> {
+        let predicted = self.predicted.iter().copied();
+        let intruders = predicted.filter(|label| self.truth.binary_search(label).is_err());
+        intruders.max_by(|&a, &b| self.probability(a).total_cmp(&self.probability(b)))
+    }
 }
 
 impl<'a> Marker<'a> {

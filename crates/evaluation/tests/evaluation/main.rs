@@ -1,0 +1,5 @@
+mod comparison;
+mod marking;
+mod report;
+mod scikit_learn;
+mod scripted;
