@@ -81,8 +81,9 @@ struct Axis {
 
 impl Axis {
     fn covering(least: f64, most: f64) -> Self {
-        const NARROWEST_SPAN: f64 = 0.05;
-        let step = round_step((most - least).max(NARROWEST_SPAN) / INTERVALS);
+        // A flat curve should look flat, and not have its noise magnified.
+        let narrowest_span = 0.05 * most.max(1.0);
+        let step = round_step((most - least).max(narrowest_span) / INTERVALS);
         let low = (least / step).floor() * step;
         Self { low, step, steps: (((most - low) / step).ceil() as u8).max(1) }
     }
@@ -122,5 +123,6 @@ mod tests {
     #[test]
     fn a_flat_curve_still_has_an_axis() {
         assert_eq!(ticks(0.0, 0.0), ["0.00", "0.01"]);
+        assert_eq!(ticks(73.78, 73.78), ["73", "74"]);
     }
 }
