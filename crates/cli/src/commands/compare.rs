@@ -10,12 +10,12 @@ use super::eval::warn_of_unseen_labels;
 use crate::data_args::DataArgs;
 use crate::model_file::load_classifier;
 use crate::share::percent;
-use crate::table::{Align, Table};
+use crate::table::{Table, printable};
 
 /// Apart from 1 and 2, so that a script can tell a worse model from a failure to compare.
 const TOO_MUCH_LOST: u8 = 3;
 const SHOWN_FLIPS: usize = 10;
-const SHOWN_CHARACTERS: usize = 60;
+const SHOWN_CHARACTERS: usize = 96;
 
 /// Show what changes between two models on the same labelled queries
 #[derive(clap::Args)]
@@ -97,9 +97,9 @@ impl FromStr for MaxLoss {
 fn tabulate(comparison: &Comparison<'_>) -> String {
     let flips = &comparison.flips;
     let parts = [
-        flips_table("Fixed", &flips.fixed),
-        flips_table("Broken", &flips.broken),
-        flips_table("Changed but still wrong", &flips.still_wrong),
+        list_flips("Fixed", &flips.fixed),
+        list_flips("Broken", &flips.broken),
+        list_flips("Changed but still wrong", &flips.still_wrong),
         changes_table(&comparison.changes).to_string(),
     ];
     parts.join("\n")
@@ -114,19 +114,20 @@ fn changes_table(changes: &[Change]) -> Table {
     table
 }
 
-fn flips_table(heading: &str, flips: &[Flip<'_>]) -> String {
-    let mut table = Table::new([Align::Left; 4]);
-    table.row(["Query", "Expected", "Old", "New"]);
-    for flip in flips.iter().take(SHOWN_FLIPS) {
-        let [expected, old, new] = [&flip.expected, &flip.old, &flip.new]
-            .map(|labels| if labels.is_empty() { "(none)".into() } else { labels.join("|") });
-        table.row([flip.query, &expected, &old, &new].map(shortened));
-    }
-    match flips.len() {
-        0 => format!("{heading}: 0\n"),
-        count @ ..=SHOWN_FLIPS => format!("{heading}: {count}\n{table}"),
-        count => format!("{heading}: {count} (the first {SHOWN_FLIPS}; --json has all)\n{table}"),
-    }
+fn list_flips(heading: &str, flips: &[Flip<'_>]) -> String {
+    let heading = match flips.len() {
+        count @ ..=SHOWN_FLIPS => format!("{heading}: {count}\n"),
+        count => format!("{heading}: {count} (the first {SHOWN_FLIPS}; --json has all)\n"),
+    };
+    heading + &String::from_iter(flips.iter().take(SHOWN_FLIPS).map(describe))
+}
+
+fn describe(flip: &Flip<'_>) -> String {
+    let query = printable(&shortened(flip.query));
+    let [expected, old, new] = [&flip.expected, &flip.old, &flip.new].map(|labels| {
+        if labels.is_empty() { "(none)".into() } else { printable(&labels.join("|")) }
+    });
+    format!("  {query}\n      {old} -> {new}, expected {expected}\n")
 }
 
 fn shortened(text: &str) -> String {
