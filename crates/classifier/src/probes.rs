@@ -6,9 +6,9 @@ use crate::{Classifier, ClassifyError, Limits, LoadError};
 
 impl Classifier {
     /// This classifier's answers to `queries`, in the form that a model stores.
-    pub fn probe(&self, queries: &[&str]) -> Result<Vec<Probe>, ClassifyError> {
+    pub fn probe(&self, queries: &[&str], limits: Limits) -> Result<Vec<Probe>, ClassifyError> {
         let mut probes = Vec::with_capacity(queries.len());
-        self.assess_each(queries.iter().copied(), Limits::DEFAULT, |query, assessment| {
+        self.assess_each(queries.iter().copied(), limits, |query, assessment| {
             probes.push(Probe {
                 query: query.into(),
                 probabilities: assessment?.probabilities.into(),
@@ -21,7 +21,7 @@ impl Classifier {
     pub(crate) fn replay_probes(&self) -> Result<(), LoadError> {
         let stored = &self.manifest().probes;
         let queries: Vec<&str> = stored.iter().map(|probe| probe.query.as_str()).collect();
-        let difference = largest_difference(stored, &self.probe(&queries)?);
+        let difference = largest_difference(stored, &self.probe(&queries, Limits::DEFAULT)?);
         if difference > Precision::Int8.tolerance() {
             return Err(LoadError::ProbeMismatch {
                 executor: self.describe_executor(),

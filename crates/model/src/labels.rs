@@ -64,6 +64,11 @@ impl Labels {
         Some(LabelId(index as u32))
     }
 
+    /// The label that stands for `name` in data: itself, or the parent that it was merged into.
+    pub fn trained_as(&self, name: &str) -> Option<LabelId> {
+        self.id(self.merged.get(name).map_or(name, String::as_str))
+    }
+
     pub fn name(&self, id: LabelId) -> &str {
         &self.names[id.index()]
     }

@@ -1,0 +1,114 @@
+//! Each kind of layer, from `[queries, positions, inputs]` to `[queries, positions, outputs]`.
+//! What a layer writes at padded positions is unspecified.
+
+use intent_model::{Activation, Cell, Direction, Layer, Part};
+use tch::{TchError, Tensor};
+
+use crate::Network;
+use crate::batch::Padding;
+
+pub fn activate(activation: Activation, values: &Tensor) -> Result<Tensor, TchError> {
+    match activation {
+        Activation::Relu => values.f_relu(),
+        Activation::Tanh => values.f_tanh(),
+        Activation::Sigmoid => values.f_sigmoid(),
+    }
+}
+
+impl Network {
+    pub(crate) fn layer(
+        &self,
+        index: usize,
+        tokens: &Tensor,
+        padding: &Padding,
+    ) -> Result<Tensor, TchError> {
+        let layer = &self.spec.layers[index];
+        match *layer {
+            Layer::Dense(dense) => {
+                activate(dense.activation, &self.linear(Part::Dense(index), tokens)?)
+            }
+            Layer::Convolution { ref widths, .. } => {
+                // Padding among the word vectors is zeros already.
+                let tokens =
+                    if index == 0 { tokens.shallow_clone() } else { padding.zeroed(tokens)? };
+                let groups = widths.iter().enumerate().map(|(group, &width)| {
+                    self.linear(Part::Filters(index, group), &windows(&tokens, width)?)
+                });
+                Tensor::f_cat(&groups.collect::<Result<Vec<_>, _>>()?, 2)?.f_relu()
+            }
+            Layer::Recurrent { cell, units, .. } => {
+                let passes = layer.directions().iter().map(|&direction| {
+                    let pass = |tokens: &Tensor| self.recur(index, direction, cell, units, tokens);
+                    match direction {
+                        Direction::Forward => pass(tokens),
+                        Direction::Backward => padding.reverse(&pass(&padding.reverse(tokens)?)?),
+                    }
+                });
+                Tensor::f_cat(&passes.collect::<Result<Vec<_>, _>>()?, 2)
+            }
+        }
+    }
+
+    /// One pass from first position to last, so padding comes too late to matter.
+    fn recur(
+        &self,
+        index: usize,
+        direction: Direction,
+        cell: Cell,
+        units: usize,
+        tokens: &Tensor,
+    ) -> Result<Tensor, TchError> {
+        let input = &self.parameters[&Part::RecurrentInput(index, direction)];
+        let state = &self.parameters[&Part::RecurrentState(index, direction)];
+        let weights = [&input.weight, &state.weight, &input.bias, &state.bias];
+        let zeros = Tensor::f_zeros(
+            [1, tokens.size3()?.0, units as i64],
+            (tokens.kind(), tokens.device()),
+        )?;
+        let (has_biases, layers, dropout, bidirectional, batch_first) = (true, 1, 0.0, false, true);
+        let training = input.weight.requires_grad();
+        Ok(match cell {
+            Cell::Lstm => {
+                let start = [&zeros, &zeros];
+                tokens
+                    .f_lstm(
+                        &start,
+                        &weights,
+                        has_biases,
+                        layers,
+                        dropout,
+                        training,
+                        bidirectional,
+                        batch_first,
+                    )?
+                    .0
+            }
+            Cell::Gru => {
+                tokens
+                    .f_gru(
+                        &zeros,
+                        &weights,
+                        has_biases,
+                        layers,
+                        dropout,
+                        training,
+                        bidirectional,
+                        batch_first,
+                    )?
+                    .0
+            }
+        })
+    }
+}
+
+/// For each position, the `width` tokens around it, end to end.
+fn windows(tokens: &Tensor, width: usize) -> Result<Tensor, TchError> {
+    if width == 1 {
+        return Ok(tokens.shallow_clone());
+    }
+    let taps = Layer::taps(width);
+    let padded = tokens.f_constant_pad_nd([0, 0, -taps.start as i64, taps.end as i64 - 1])?;
+    let positions = tokens.size3()?.1;
+    let shifted = (0..width as i64).map(|tap| padded.f_narrow(1, tap, positions));
+    Tensor::f_cat(&shifted.collect::<Result<Vec<_>, _>>()?, 2)
+}

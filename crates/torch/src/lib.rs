@@ -1,0 +1,17 @@
+//! The networks on libtorch: differentiable for the trainer, and the reference for the CPU engine.
+
+mod batch;
+mod device;
+mod error;
+mod executor;
+mod layers;
+mod lookup;
+mod network;
+mod pooling;
+
+pub use batch::{Batch, BatchBuilder};
+pub use device::{limit_threads, select_device};
+pub use error::TorchError;
+pub use executor::TorchExecutor;
+pub use lookup::Lookup;
+pub use network::{Dropout, Embedded, Forward, Network, to_vec};
