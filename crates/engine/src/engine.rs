@@ -9,7 +9,7 @@ use crate::kernels::{InstructionSet, Matrix, Operands, Target};
 use crate::layer::{Mixer, projection_columns};
 use crate::readout::{Readout, ReadoutScratch};
 use crate::recurrence::RecurrenceScratch;
-use crate::rows::Rows;
+use crate::rows::{Projected, Rows};
 
 #[derive(Clone, Copy)]
 pub struct EngineOptions {
@@ -119,10 +119,13 @@ impl Engine {
         }
         for stage in &self.stages {
             let Scratch { tokens, projected, operands, front, recurrence, .. } = scratch;
-            match &stage.projector {
-                Projector::Tokens(folded) => folded.project(query, projected, front, operands),
-                Projector::PreviousLayer(matrix) => matrix.apply(tokens, projected, operands),
-            }
+            let projected = match &stage.projector {
+                Projector::Tokens(folded) => folded.project(query, front, operands),
+                Projector::PreviousLayer(matrix) => {
+                    matrix.apply(tokens, projected, operands);
+                    Projected::Computed(projected)
+                }
+            };
             stage.mixer.mix(isa, projected, tokens, recurrence, operands);
             self.read_out(stage.layer, scratch);
         }

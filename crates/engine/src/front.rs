@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use intent_model::{Activation, Features, Layer, Model, Precision, Table, Word};
 
-use crate::kernels::{InstructionSet, Matrix, Operands, Target, activate, add};
+use crate::kernels::{InstructionSet, Matrix, Operands, Target, activate, add, prefetch};
 use crate::layer::projection_columns;
-use crate::rows::Rows;
+use crate::rows::{Projected, Rows, Source};
 
 /// Words folded by one product, few enough to stay in cache.
 const FOLD_BATCH: usize = 32;
@@ -24,6 +24,13 @@ pub struct Front {
 
 #[derive(Default)]
 pub struct FrontScratch {
+    words: ProjectionScratch,
+    sources: Vec<Source>,
+    tagged: Rows,
+}
+
+#[derive(Default)]
+struct ProjectionScratch {
     input: Rows,
     output: Rows,
 }
@@ -67,8 +74,8 @@ impl Projection {
     }
 
     /// From `scratch.input` to `scratch.output`.
-    fn apply(&self, scratch: &mut FrontScratch, operands: &mut Operands) {
-        let FrontScratch { input, output } = scratch;
+    fn apply(&self, scratch: &mut ProjectionScratch, operands: &mut Operands) {
+        let ProjectionScratch { input, output } = scratch;
         for (matrix, activation) in &self.dense {
             matrix.apply(input, output, operands);
             activate(self.isa, *activation, output.padded_mut());
@@ -102,37 +109,46 @@ impl Front {
         dense.chain([&self.projection.last]).map(Matrix::estimated_nanos).sum()
     }
 
-    pub fn project(
-        &self,
+    pub fn project<'a>(
+        &'a self,
         query: &Features,
-        projected: &mut Rows,
-        scratch: &mut FrontScratch,
+        scratch: &'a mut FrontScratch,
         operands: &mut Operands,
-    ) {
-        let Projection { isa, last, .. } = &self.projection;
+    ) -> Projected<'a> {
+        let FrontScratch { words, sources, tagged } = scratch;
         let folded_row = |word: &Word<'_>| {
             word.known.map(|row| row as usize).filter(|&row| row < self.folded.len())
         };
 
-        let unfolded = query.words().filter(|word| folded_row(word).is_none());
-        let count = unfolded.clone().count();
-        if count > 0 {
-            scratch.input.reshape_unpadded(count, self.words.width());
-            embed(*isa, &self.words, unfolded, &mut scratch.input);
-            self.projection.apply(scratch, operands);
+        sources.clear();
+        let mut unfolded = 0;
+        for word in query.words() {
+            sources.push(folded_row(&word).map_or(Source::Computed(unfolded), Source::Folded));
+            unfolded += usize::from(folded_row(&word).is_none());
         }
+        if unfolded > 0 {
+            words.input.reshape_unpadded(unfolded, self.words.width());
+            let on_the_spot = query.words().filter(|word| folded_row(word).is_none());
+            embed(self.projection.isa, &self.words, on_the_spot, &mut words.input);
+            self.projection.apply(words, operands);
+        }
+        let projected =
+            Projected::Gathered { folded: &self.folded, computed: &words.output, sources };
+        if self.tags.len() == 0 {
+            return projected;
+        }
+        self.add_tags(query, projected, tagged);
+        Projected::Computed(tagged)
+    }
 
-        projected.reshape(query.len(), last.outputs(), last.stride());
-        let mut on_the_spot = scratch.output.iter();
-        isa.vectorise(
+    fn add_tags(&self, query: &Features, projected: Projected<'_>, tagged: &mut Rows) {
+        tagged.reshape_unpadded(query.len(), self.tags.width());
+        self.projection.isa.vectorise(
             #[inline(always)]
             || {
                 for (token, word) in query.words().enumerate() {
-                    let source = folded_row(&word)
-                        .map(|row| self.folded.row(row))
-                        .or_else(|| on_the_spot.next());
-                    let row = projected.row_mut(token);
-                    row.copy_from_slice(source.expect("every unfolded word was projected"));
+                    let row = tagged.row_mut(token);
+                    row.copy_from_slice(projected.row(token));
                     for tag in word.tags.iter() {
                         add(row, self.tags.row(tag.index()));
                     }
@@ -146,9 +162,10 @@ impl Front {
 pub fn embed<'a>(
     isa: InstructionSet,
     table: &Table,
-    words: impl Iterator<Item = Word<'a>>,
+    words: impl Iterator<Item = Word<'a>> + Clone,
     vectors: &mut Rows,
 ) {
+    words.clone().flat_map(|word| word.rows).for_each(|&row| prefetch(table.values(row)));
     isa.vectorise(
         #[inline(always)]
         || {
@@ -166,7 +183,7 @@ pub fn embed<'a>(
 fn fold(model: &Model, isa: InstructionSet, count: usize) -> Rows {
     let projection = Projection::new(model, Target { isa, precision: Precision::F32 });
     let table = &model.weights().words;
-    let (mut folded, mut scratch, mut operands) = <(Rows, FrontScratch, Operands)>::default();
+    let (mut folded, mut scratch, mut operands) = <(Rows, ProjectionScratch, Operands)>::default();
     folded.reshape_unpadded(count, projection.last.outputs());
 
     for batch in Vec::from_iter(0..count as u32).chunks(FOLD_BATCH) {

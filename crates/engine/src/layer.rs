@@ -1,12 +1,10 @@
 //! A layer as a projection of each token, and a mixing of those projections.
 
-use std::mem;
+use intent_model::{Dense, Layer, Model, Part};
 
-use intent_model::{Activation, Layer, Model, Part};
-
-use crate::kernels::{InstructionSet, Matrix, Operands, Target, activate, add};
+use crate::kernels::{Convolve, InstructionSet, Matrix, Operands, Target, activate};
 use crate::recurrence::{Recurrence, RecurrenceScratch, gate_columns};
-use crate::rows::Rows;
+use crate::rows::{Projected, Rows};
 
 /// The weights and bias of each output of a layer's projection, in the order that its
 /// [`Mixer`] reads them.
@@ -30,6 +28,7 @@ pub fn projection_columns(
                         let bias = if offset == 0 { linear.bias[filter] } else { 0.0 };
                         Some((&linear.row(filter)[tap * inputs..][..inputs], bias))
                     }));
+                    columns.resize(columns.len().next_multiple_of(isa.lanes()), None);
                 }
             }
             columns
@@ -41,7 +40,7 @@ pub fn projection_columns(
 }
 
 pub enum Mixer {
-    Dense(Activation),
+    Dense(Dense),
     Convolution { widths: Vec<usize>, filters: usize },
     Recurrent(Recurrence),
 }
@@ -50,7 +49,7 @@ impl Mixer {
     pub fn new(model: &Model, index: usize, target: Target) -> Self {
         let layer = &model.manifest().network.layers[index];
         match *layer {
-            Layer::Dense(dense) => Self::Dense(dense.activation),
+            Layer::Dense(dense) => Self::Dense(dense),
             Layer::Convolution { ref widths, filters } => {
                 Self::Convolution { widths: widths.clone(), filters }
             }
@@ -73,49 +72,28 @@ impl Mixer {
         }
     }
 
-    /// Leaves `projected` unspecified.
     pub fn mix(
         &self,
         isa: InstructionSet,
-        projected: &mut Rows,
+        projected: Projected<'_>,
         output: &mut Rows,
         scratch: &mut RecurrenceScratch,
         operands: &mut Operands,
     ) {
         match self {
-            Self::Dense(activation) => {
-                activate(isa, *activation, projected.padded_mut());
-                mem::swap(projected, output);
+            Self::Dense(Dense { units, activation }) => {
+                output.reshape(projected.len(), *units, units.next_multiple_of(isa.lanes()));
+                for token in 0..projected.len() {
+                    output.row_mut(token).copy_from_slice(projected.row(token));
+                }
+                activate(isa, *activation, output.padded_mut());
             }
-            Self::Convolution { widths, filters } => isa.vectorise(
-                #[inline(always)]
-                || convolve(widths, *filters, projected, output),
-            ),
+            Self::Convolution { widths, filters } => {
+                Convolve { widths, filters: *filters, projected, output }.apply(isa)
+            }
             Self::Recurrent(recurrence) => {
                 recurrence.run(isa, projected, output, scratch, operands)
             }
-        }
-    }
-}
-
-/// Each filter's value is the sum of what its taps made of the tokens under them.
-#[inline(always)]
-fn convolve(widths: &[usize], filters: usize, projected: &Rows, output: &mut Rows) {
-    let tokens = projected.len();
-    output.reshape_unpadded(tokens, widths.len() * filters);
-    for token in 0..tokens {
-        let mut column = 0;
-        for (sums, &width) in output.row_mut(token).chunks_exact_mut(filters).zip(widths) {
-            sums.fill(0.0);
-            for offset in Layer::taps(width) {
-                if let Some(source) = token.checked_add_signed(offset).filter(|&at| at < tokens) {
-                    add(sums, &projected.row(source)[column..]);
-                }
-                column += filters;
-            }
-        }
-        for sum in output.row_mut(token) {
-            *sum = if *sum < 0.0 { 0.0 } else { *sum };
         }
     }
 }

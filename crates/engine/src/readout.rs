@@ -5,7 +5,7 @@ use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 
 use crate::kernels::{
-    InstructionSet, Matrix, Operands, Target, activate, add_scaled, dot, maximum,
+    InstructionSet, Matrix, Maximum, Operands, Target, activate, add_scaled, dot,
 };
 use crate::rows::Rows;
 
@@ -71,12 +71,7 @@ impl Readout {
         isa.vectorise(
             #[inline(always)]
             || match &self.pool {
-                Pool::Max => {
-                    pooled.copy_from_slice(tokens.row(0));
-                    for token in 1..tokens.len() {
-                        maximum(pooled, tokens.row(token));
-                    }
-                }
+                Pool::Max => Maximum { rows: tokens, highest: pooled }.find(isa),
                 Pool::Mean => weighted_sum(pooled, tokens, |_| 1.0 / tokens.len() as f32),
                 Pool::Sum => weighted_sum(pooled, tokens, |_| 1.0),
                 Pool::Last { backward_width } => {

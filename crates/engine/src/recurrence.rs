@@ -2,8 +2,8 @@
 
 use intent_model::{Cell, Direction, Linear};
 
-use crate::kernels::{InstructionSet, Matrix, Operands, Step, Target};
-use crate::rows::Rows;
+use crate::kernels::{InstructionSet, Matrix, Operands, Step, Target, prefetch};
+use crate::rows::{Projected, Rows};
 
 pub struct Recurrence {
     cell: Cell,
@@ -58,7 +58,7 @@ impl Recurrence {
     pub fn run(
         &self,
         isa: InstructionSet,
-        projected: &Rows,
+        projected: Projected<'_>,
         output: &mut Rows,
         scratch: &mut RecurrenceScratch,
         operands: &mut Operands,
@@ -77,13 +77,15 @@ impl Recurrence {
                     Direction::Forward => step,
                     Direction::Backward => tokens - 1 - step,
                 };
+                let from_input = &projected.row(token)[pass * state.outputs()..][..state.outputs()];
+                prefetch(from_input);
                 let from_state = if step == 0 {
                     state.bias()
                 } else {
                     state.apply(hidden, from_state, operands);
                     from_state.row(0)
                 };
-                let from_input = &projected.row(token)[pass * state.outputs()..][..state.outputs()];
+
                 let (cell, memory) = (self.cell, memory.padded_mut());
                 Step { cell, from_input, from_state, hidden: hidden.padded_mut(), memory }
                     .take(isa);

@@ -63,3 +63,37 @@ impl Rows {
         &mut self.values[..self.len * self.stride]
     }
 }
+
+/// Each token's projection, read where it lies: in the folded table, or among rows just computed.
+#[derive(Clone, Copy)]
+pub enum Projected<'a> {
+    Computed(&'a Rows),
+    Gathered { folded: &'a Rows, computed: &'a Rows, sources: &'a [Source] },
+}
+
+#[derive(Clone, Copy)]
+pub enum Source {
+    Folded(usize),
+    Computed(usize),
+}
+
+impl<'a> Projected<'a> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        match self {
+            Self::Computed(rows) => rows.len(),
+            Self::Gathered { sources, .. } => sources.len(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn row(self, token: usize) -> &'a [f32] {
+        match self {
+            Self::Computed(rows) => rows.row(token),
+            Self::Gathered { folded, computed, sources } => match sources[token] {
+                Source::Folded(row) => folded.row(row),
+                Source::Computed(row) => computed.row(row),
+            },
+        }
+    }
+}

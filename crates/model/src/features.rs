@@ -61,6 +61,22 @@ impl Features {
         (&self.bag, (self.bag.len().max(1) as f32).sqrt().recip())
     }
 
+    /// This query's tokens and bag, then `other`'s.
+    pub fn followed_by(&self, other: &Self) -> Self {
+        let shift = self.rows.len() as u32;
+        let shifted = other.tokens.iter().map(|token| TokenFeatures {
+            start: token.start + shift,
+            end: token.end + shift,
+            ..*token
+        });
+        Self {
+            tokens: self.tokens.iter().copied().chain(shifted).collect(),
+            rows: [&self.rows[..], &other.rows].concat(),
+            bag: [&self.bag[..], &other.bag].concat(),
+            forced: self.forced.or(other.forced),
+        }
+    }
+
     /// The label of the first forcing rule that matches.
     pub fn forced(&self) -> Option<LabelId> {
         self.forced

@@ -73,7 +73,7 @@ pub struct TrainingRecord {
     pub rows: usize,
     pub epochs: Vec<EpochRecord>,
     /// The epoch whose weights were kept, counting from 1.
-    pub best_epoch: usize,
+    pub kept_epoch: usize,
     pub validation: Option<ValidationFigures>,
 }
 

@@ -103,6 +103,8 @@ impl Cell {
 }
 
 impl Layer {
+    pub const MAX_FILTER_WIDTH: usize = MAX_COUNT;
+
     /// The length of the vector that the layer gives each token.
     pub fn width(&self) -> usize {
         match self {

@@ -28,12 +28,17 @@ impl Table {
         self.width
     }
 
+    /// A row before its scale.
+    #[inline(always)]
+    pub fn values(&self, row: u32) -> &[i8] {
+        &self.values[row as usize * self.width..][..self.width]
+    }
+
     /// Adds `weight` times a row to `sum`. Inlined, so that it takes its caller's instruction set.
     #[inline(always)]
     pub fn add_row(&self, row: u32, weight: f32, sum: &mut [f32]) {
         let scale = self.scales[row as usize] * weight;
-        let values = &self.values[row as usize * self.width..][..self.width];
-        for (sum, &value) in sum.iter_mut().zip(values) {
+        for (sum, &value) in sum.iter_mut().zip(self.values(row)) {
             *sum += scale * f32::from(value);
         }
     }

@@ -3,7 +3,8 @@ use rten_simd::Isa;
 use rten_simd::ops::{BitOps, FloatOps, NumOps};
 
 use super::InstructionSet;
-use super::dispatch::{IntegerDot, Kernel};
+use super::dispatch::Kernel;
+use super::dot::IntegerDot;
 
 /// `values` must be a whole number of vectors.
 pub fn activate(isa: InstructionSet, activation: Activation, values: &mut [f32]) {

@@ -5,7 +5,8 @@ use rten_simd::ops::{BitOps, NumOps};
 
 use super::InstructionSet;
 use super::activation::{sigmoid, tanh};
-use super::dispatch::{IntegerDot, Kernel};
+use super::dispatch::Kernel;
+use super::dot::IntegerDot;
 
 /// `hidden` and `memory` are padded to whole vectors, and so is each gate of the products.
 pub struct Step<'a> {

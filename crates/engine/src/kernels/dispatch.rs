@@ -1,14 +1,14 @@
 //! Chooses an instruction set at run time, and runs a kernel compiled for it.
 
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::*;
 use std::fmt;
 
 use rten_simd::Isa;
 use rten_simd::isa::GenericIsa;
 #[cfg(target_arch = "x86_64")]
 use rten_simd::isa::{Avx2Isa, Avx512Isa};
-use rten_simd::ops::{BitOps, IntOps, NumOps};
+use rten_simd::ops::BitOps;
+
+use super::dot::IntegerDot;
 
 /// An instruction set that this CPU is known to have.
 #[derive(Clone, Copy)]
@@ -27,16 +27,6 @@ enum Proof {
 /// `run`, and all that it calls, must be `#[inline(always)]` to take on the instruction set.
 pub trait Kernel {
     fn run<I: IntegerDot>(self, isa: I);
-}
-
-/// The integer products that `rten-simd` lacks. Each 32-bit lane of `x` and `w` packs several
-/// values, whose products are added to that lane of `sum`.
-pub trait IntegerDot: Isa {
-    /// Four u8 by four i8. The caller keeps each adjacent pair of products within i16.
-    fn dot_8(self, sum: Self::I32, x: Self::I32, w: Self::I32) -> Self::I32;
-
-    /// Two i16 by two i16.
-    fn dot_16(self, sum: Self::I32, x: Self::I32, w: Self::I32) -> Self::I32;
 }
 
 impl InstructionSet {
@@ -126,60 +116,4 @@ fn run_avx2(isa: Avx2Isa, kernel: impl Kernel) {
 #[target_feature(enable = "avx512f,avx512vl,avx512bw,avx512dq,avx512vnni")]
 fn run_avx512(isa: Avx512Isa, kernel: impl Kernel) {
     kernel.run(isa);
-}
-
-impl IntegerDot for GenericIsa {
-    #[inline(always)]
-    fn dot_8(self, mut sum: Self::I32, mut x: Self::I32, mut w: Self::I32) -> Self::I32 {
-        let ops = self.i32();
-        for _ in 0..4 {
-            let unsigned = ops.and(ops.shift_right::<24>(x), ops.splat(0xFF));
-            sum = ops.mul_add(unsigned, ops.shift_right::<24>(w), sum);
-            (x, w) = (ops.shift_left::<8>(x), ops.shift_left::<8>(w));
-        }
-        sum
-    }
-
-    #[inline(always)]
-    fn dot_16(self, mut sum: Self::I32, mut x: Self::I32, mut w: Self::I32) -> Self::I32 {
-        let ops = self.i32();
-        for _ in 0..2 {
-            sum = ops.mul_add(ops.shift_right::<16>(x), ops.shift_right::<16>(w), sum);
-            (x, w) = (ops.shift_left::<16>(x), ops.shift_left::<16>(w));
-        }
-        sum
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-impl IntegerDot for Avx2Isa {
-    #[inline(always)]
-    fn dot_8(self, sum: Self::I32, x: Self::I32, w: Self::I32) -> Self::I32 {
-        // SAFETY: `self` exists only if the CPU has AVX2.
-        unsafe {
-            let pairs = _mm256_maddubs_epi16(x.0, w.0);
-            _mm256_add_epi32(sum.0, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1))).into()
-        }
-    }
-
-    #[inline(always)]
-    fn dot_16(self, sum: Self::I32, x: Self::I32, w: Self::I32) -> Self::I32 {
-        // SAFETY: `self` exists only if the CPU has AVX2.
-        unsafe { _mm256_add_epi32(sum.0, _mm256_madd_epi16(x.0, w.0)).into() }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-impl IntegerDot for Avx512Isa {
-    #[inline(always)]
-    fn dot_8(self, sum: Self::I32, x: Self::I32, w: Self::I32) -> Self::I32 {
-        // SAFETY: kernels get this type only from `run_avx512`, so the CPU has VNNI.
-        unsafe { _mm512_dpbusd_epi32(sum.0, x.0, w.0).into() }
-    }
-
-    #[inline(always)]
-    fn dot_16(self, sum: Self::I32, x: Self::I32, w: Self::I32) -> Self::I32 {
-        // SAFETY: kernels get this type only from `run_avx512`, so the CPU has VNNI.
-        unsafe { _mm512_dpwssd_epi32(sum.0, x.0, w.0).into() }
-    }
 }

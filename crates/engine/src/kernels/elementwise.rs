@@ -15,14 +15,6 @@ pub fn add_scaled(sum: &mut [f32], scale: f32, values: &[f32]) {
 }
 
 #[inline(always)]
-pub fn maximum(highest: &mut [f32], values: &[f32]) {
-    for (highest, &value) in highest.iter_mut().zip(values) {
-        // One instruction, where `f32::max` needs three to order NaN.
-        *highest = if *highest > value { *highest } else { value };
-    }
-}
-
-#[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     // Separate sums, since the compiler may not reorder one.
     const SUMS: usize = 16;

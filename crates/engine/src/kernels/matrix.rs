@@ -1,9 +1,10 @@
 //! A linear map, packed at load for one instruction set and precision.
 
 use aligned_vec::{AVec, avec};
+use bytemuck::cast;
 use intent_model::{Linear, Precision};
 
-use super::product::{PANEL_VECTORS, Product};
+use super::product::Product;
 use super::quantise::{pack_weights, words_for};
 use super::{InstructionSet, Operands};
 use crate::rows::Rows;
@@ -15,50 +16,49 @@ pub struct Target {
     pub precision: Precision,
 }
 
-/// Outputs are grouped in panels of [`PANEL_VECTORS`] vectors. A panel holds its outputs' first
-/// words, then their second, and so on, so a product reads memory once, from start to end.
+/// Enough separate sums to keep one row's multiply-adds from waiting on each other.
+pub(super) const PANEL_VECTORS: usize = 4;
+
+/// The lines of a panel before its weights.
+pub(super) const OFFSETS: usize = 0;
+pub(super) const SCALES: usize = 1;
+pub(super) const BIASES: usize = 2;
+pub(super) const PANEL_HEADER: usize = 3;
+
+/// Outputs are grouped in panels of [`PANEL_VECTORS`] vectors. A panel is a series of lines, each
+/// with a word for every one of its outputs: the header, their first words of weights, their
+/// second, and so on. So a product reads memory once, in order.
 pub struct Matrix {
     pub(super) target: Target,
     inputs: usize,
-    outputs: usize,
     /// The words that hold one output's weights.
     pub(super) depth: usize,
     pub(super) panels: AVec<i32>,
-    /// These three have a value for each output, padded to whole panels.
-    pub(super) bias: Vec<f32>,
-    pub(super) scales: Vec<f32>,
-    pub(super) offsets: Vec<i32>,
+    bias: Vec<f32>,
 }
 
 impl Matrix {
     /// Each of `columns` is one output's `inputs` weights and its bias. `None` gives zeros.
     pub fn pack(target: Target, inputs: usize, columns: &[Option<(&[f32], f32)>]) -> Self {
         let panel_width = PANEL_VECTORS * target.isa.lanes();
-        let stride = columns.len().next_multiple_of(panel_width);
         let depth = words_for(target.precision, inputs);
-        let mut matrix = Self {
-            target,
-            inputs,
-            outputs: columns.len(),
-            depth,
-            panels: avec![0; stride * depth],
-            bias: vec![0.0; stride],
-            scales: vec![0.0; stride],
-            offsets: vec![0; stride],
-        };
-        let mut words = vec![0; depth];
+        let panel_words = (PANEL_HEADER + depth) * panel_width;
+        let mut panels = avec![0; columns.len().div_ceil(panel_width) * panel_words];
+
+        let mut words = vec![0; PANEL_HEADER + depth];
         for (output, column) in columns.iter().enumerate() {
             let Some((weights, bias)) = *column else { continue };
-            let packed = pack_weights(target.precision, &weights[..inputs], &mut words);
-            matrix.bias[output] = bias;
-            matrix.scales[output] = packed.scale;
-            matrix.offsets[output] = packed.offset;
-            let panel = &mut matrix.panels[output / panel_width * panel_width * depth..];
-            for (step, &word) in panel.chunks_exact_mut(panel_width).zip(&words) {
-                step[output % panel_width] = word;
+            let packed =
+                pack_weights(target.precision, &weights[..inputs], &mut words[PANEL_HEADER..]);
+            (words[OFFSETS], words[SCALES], words[BIASES]) =
+                (packed.offset, cast(packed.scale), cast(bias));
+            let panel = &mut panels[output / panel_width * panel_words..];
+            for (line, &word) in panel.chunks_exact_mut(panel_width).zip(&words) {
+                line[output % panel_width] = word;
             }
         }
-        matrix
+        let bias = columns.iter().map(|column| column.map_or(0.0, |(_, bias)| bias)).collect();
+        Self { target, inputs, depth, panels, bias }
     }
 
     pub fn from_linear(target: Target, linear: &Linear) -> Self {
@@ -76,17 +76,17 @@ impl Matrix {
     }
 
     pub fn outputs(&self) -> usize {
-        self.outputs
+        self.bias.len()
     }
 
     /// The length of an output row with its padding.
-    pub fn stride(&self) -> usize {
-        self.bias.len()
+    pub(super) fn stride(&self) -> usize {
+        self.outputs().next_multiple_of(PANEL_VECTORS * self.target.isa.lanes())
     }
 
     /// The product with a row of zeros.
     pub fn bias(&self) -> &[f32] {
-        &self.bias[..self.outputs]
+        &self.bias
     }
 
     /// A product is bound by reading the weights, which takes about this long from cache.
@@ -97,7 +97,7 @@ impl Matrix {
 
     pub fn apply(&self, input: &Rows, output: &mut Rows, operands: &mut Operands) {
         assert_eq!(input.width(), self.inputs);
-        output.reshape(input.len(), self.outputs, self.stride());
+        output.reshape(input.len(), self.outputs(), self.stride());
         self.target.isa.run(Product { matrix: self, input, operands, output: output.padded_mut() });
     }
 }
@@ -148,7 +148,7 @@ mod tests {
     /// Half a step of the weights, plus half a step of the activations.
     fn rounding_bound(precision: Precision) -> f32 {
         match precision {
-            Precision::Int8 => 1.0 / 127.0 + 0.5 / 127.0,
+            Precision::Int8 => 4.0 / 178.0 + 0.5 / 90.0,
             Precision::Int16 => 1.0 / 700.0,
             Precision::F32 => 1e-6,
         }

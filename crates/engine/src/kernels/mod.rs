@@ -2,16 +2,24 @@
 #![allow(unsafe_code)]
 
 mod activation;
+mod arithmetic;
 mod cell;
+mod convolution;
 mod dispatch;
+mod dot;
 mod elementwise;
 mod matrix;
+mod maximum;
+mod prefetch;
 mod product;
 mod quantise;
 
 pub use activation::activate;
 pub use cell::Step;
+pub use convolution::Convolve;
 pub use dispatch::InstructionSet;
-pub use elementwise::{add, add_scaled, dot, maximum};
+pub use elementwise::{add, add_scaled, dot};
 pub use matrix::{Matrix, Target};
+pub use maximum::Maximum;
+pub use prefetch::prefetch;
 pub use quantise::Operands;

@@ -1,15 +1,19 @@
 //! The matrix product. One loop serves every precision, since each packs into 32-bit words.
+#![expect(clippy::needless_range_loop, reason = "constant bounds keep the sums in registers")]
+
+use std::array;
 
 use intent_model::Precision;
 use rten_simd::Simd;
-use rten_simd::ops::{BitOps, NumOps, ToFloat};
+use rten_simd::ops::{BitOps, NumOps};
 
-use super::dispatch::{IntegerDot, Kernel};
+use super::arithmetic::{Arithmetic, F32, Int8, Int16};
+use super::dispatch::Kernel;
+use super::dot::IntegerDot;
+use super::matrix::{BIASES, OFFSETS, PANEL_HEADER, PANEL_VECTORS, SCALES};
+use super::quantise::NARROW_STEPS;
 use super::{Matrix, Operands};
 use crate::rows::Rows;
-
-/// Enough separate sums to keep one row's multiply-adds from waiting on each other.
-pub const PANEL_VECTORS: usize = 4;
 
 pub struct Product<'a> {
     pub matrix: &'a Matrix,
@@ -18,51 +22,9 @@ pub struct Product<'a> {
     pub output: &'a mut [f32],
 }
 
-trait Arithmetic {
-    /// Adds the products of the values packed in each lane.
-    fn multiply_add<I: IntegerDot>(isa: I, sum: I::I32, x: I::I32, w: I::I32) -> I::I32;
-
-    #[inline(always)]
-    fn to_float<I: IntegerDot>(isa: I, sum: I::I32) -> I::F32 {
-        isa.i32().to_float(sum)
-    }
-}
-
-struct Int8;
-struct Int16;
-struct F32;
-
-impl Arithmetic for Int8 {
-    #[inline(always)]
-    fn multiply_add<I: IntegerDot>(isa: I, sum: I::I32, x: I::I32, w: I::I32) -> I::I32 {
-        isa.dot_8(sum, x, w)
-    }
-}
-
-impl Arithmetic for Int16 {
-    #[inline(always)]
-    fn multiply_add<I: IntegerDot>(isa: I, sum: I::I32, x: I::I32, w: I::I32) -> I::I32 {
-        isa.dot_16(sum, x, w)
-    }
-}
-
-impl Arithmetic for F32 {
-    #[inline(always)]
-    fn multiply_add<I: IntegerDot>(isa: I, sum: I::I32, x: I::I32, w: I::I32) -> I::I32 {
-        isa.f32()
-            .mul_add(x.reinterpret_cast(), w.reinterpret_cast(), sum.reinterpret_cast())
-            .reinterpret_cast()
-    }
-
-    #[inline(always)]
-    fn to_float<I: IntegerDot>(_: I, sum: I::I32) -> I::F32 {
-        sum.reinterpret_cast()
-    }
-}
-
 impl Kernel for Product<'_> {
     #[inline(always)]
-    fn run<I: IntegerDot>(mut self, isa: I) {
+    fn run<I: IntegerDot>(self, isa: I) {
         let precision = self.matrix.target.precision;
         self.operands.pack(precision, self.input);
         match precision {
@@ -76,17 +38,19 @@ impl Kernel for Product<'_> {
 impl Product<'_> {
     /// Takes every row through a panel while it is in cache.
     #[inline(always)]
-    fn multiply<I: IntegerDot, A: Arithmetic>(&mut self, isa: I) {
+    fn multiply<I: IntegerDot, A: Arithmetic>(mut self, isa: I) {
         let (lanes, rows) = (isa.f32().len(), self.input.len());
+        let panels = self.matrix.stride() / (PANEL_VECTORS * lanes);
         // Only AVX-512 has the registers for the sums of four rows.
         let has_32_registers = lanes == 16;
-        for column in (0..self.matrix.stride()).step_by(PANEL_VECTORS * lanes) {
+        for turn in 0..panels {
+            let panel = if self.operands.from_the_end { panels - 1 - turn } else { turn };
             let mut row = 0;
             while row < rows {
                 row += match rows - row {
-                    4.. if has_32_registers => self.tile::<I, A, 4>(isa, row, column),
-                    2.. => self.tile::<I, A, 2>(isa, row, column),
-                    _ => self.tile::<I, A, 1>(isa, row, column),
+                    4.. if has_32_registers => self.tile::<I, A, 4>(isa, panels, panel, row),
+                    2.. => self.tile::<I, A, 2>(isa, panels, panel, row),
+                    _ => self.tile::<I, A, 1>(isa, panels, panel, row),
                 };
             }
         }
@@ -94,43 +58,75 @@ impl Product<'_> {
 
     /// Computes one panel's outputs for `ROWS` rows, and returns `ROWS`.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "constant bounds keep the sums in registers")]
     fn tile<I: IntegerDot, A: Arithmetic, const ROWS: usize>(
         &mut self,
         isa: I,
+        panels: usize,
+        panel: usize,
         first_row: usize,
-        column: usize,
     ) -> usize {
-        let (ints, floats, matrix) = (isa.i32(), isa.f32(), self.matrix);
-        let (lanes, depth) = (ints.len(), matrix.depth);
-        let panel = &matrix.panels[column * depth..][..PANEL_VECTORS * lanes * depth];
-        let input = &self.operands.words[first_row * depth..][..ROWS * depth];
+        let (ints, floats, depth) = (isa.i32(), isa.f32(), self.matrix.depth);
+        let line = PANEL_VECTORS * ints.len();
+        let panel_words = (PANEL_HEADER + depth) * line;
+        let (header, weights) =
+            self.matrix.panels[panel * panel_words..][..panel_words].split_at(PANEL_HEADER * line);
+        let input: [_; ROWS] =
+            array::from_fn(|row| &self.operands.words[(first_row + row) * depth..][..depth]);
 
-        let mut sums = [ints.load_many::<PANEL_VECTORS>(&matrix.offsets[column..]); ROWS];
-        for (step, weights) in panel.chunks_exact(PANEL_VECTORS * lanes).enumerate() {
-            let weights = ints.load_many::<PANEL_VECTORS>(weights);
-            for row in 0..ROWS {
-                // SAFETY: `input` has `ROWS * depth` words, and `panel` has `depth` steps.
-                let x = ints.splat(unsafe { *input.get_unchecked(row * depth + step) });
-                for vector in 0..PANEL_VECTORS {
-                    sums[row][vector] = A::multiply_add(isa, sums[row][vector], x, weights[vector]);
-                }
-            }
+        let mut sums = [ints.load_many::<PANEL_VECTORS>(&header[OFFSETS * line..]); ROWS];
+        let mut step = 0;
+        for lines in weights.chunks_exact(NARROW_STEPS * line) {
+            accumulate::<I, A, ROWS, NARROW_STEPS>(isa, &mut sums, input, step, lines);
+            step += NARROW_STEPS;
+        }
+        for step in step..depth {
+            accumulate::<I, A, ROWS, 1>(
+                isa,
+                &mut sums,
+                input,
+                step,
+                &weights[step * line..][..line],
+            );
         }
 
-        let scales = floats.load_many::<PANEL_VECTORS>(&matrix.scales[column..]);
-        let bias = floats.load_many::<PANEL_VECTORS>(&matrix.bias[column..]);
+        let scales = ints.load_many::<PANEL_VECTORS>(&header[SCALES * line..]);
+        let biases = ints.load_many::<PANEL_VECTORS>(&header[BIASES * line..]);
         for row in 0..ROWS {
             let row_scale = floats.splat(self.operands.scales[first_row + row]);
-            let output = &mut self.output[(first_row + row) * matrix.stride() + column..]
-                [..PANEL_VECTORS * lanes];
+            let output = &mut self.output[((first_row + row) * panels + panel) * line..][..line];
             for vector in 0..PANEL_VECTORS {
-                let scale = floats.mul(row_scale, scales[vector]);
-                let value =
-                    floats.mul_add(A::to_float(isa, sums[row][vector]), scale, bias[vector]);
-                floats.store(value, &mut output[vector * lanes..]);
+                let (sum, bias) =
+                    (A::to_float(isa, sums[row][vector]), biases[vector].reinterpret_cast());
+                let scale = floats.mul(row_scale, scales[vector].reinterpret_cast());
+                floats
+                    .store(floats.mul_add(sum, scale, bias), &mut output[vector * floats.len()..]);
             }
         }
         ROWS
+    }
+}
+
+/// Adds the products of `STEPS` lines of weights with each row's words from `first` on.
+#[inline(always)]
+fn accumulate<I: IntegerDot, A: Arithmetic, const ROWS: usize, const STEPS: usize>(
+    isa: I,
+    sums: &mut [[I::I32; PANEL_VECTORS]; ROWS],
+    input: [&[i32]; ROWS],
+    first: usize,
+    lines: &[i32],
+) {
+    let ops = isa.i32();
+    let (mut x, mut w) = ([ops.zero(); STEPS], [ops.zero(); STEPS]);
+    for row in 0..ROWS {
+        let words = &input[row][first..][..STEPS];
+        for step in 0..STEPS {
+            x[step] = ops.splat(words[step]);
+        }
+        for vector in 0..PANEL_VECTORS {
+            for step in 0..STEPS {
+                w[step] = ops.load(&lines[(step * PANEL_VECTORS + vector) * ops.len()..]);
+            }
+            sums[row][vector] = A::multiply_add(isa, sums[row][vector], x, w);
+        }
     }
 }

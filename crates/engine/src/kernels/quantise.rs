@@ -6,8 +6,16 @@ use intent_model::Precision;
 
 use crate::rows::Rows;
 
-/// x86 multiplies unsigned bytes by signed ones, so int8 activations are stored plus this.
-const ZERO_POINT: i32 = 128;
+/// The words whose int8 products AVX2 adds in i16 before it widens them.
+pub const NARROW_STEPS: usize = 4;
+
+/// Those i16 sums bound the activations' range times the weights', and this split rounds both
+/// about equally. x86 multiplies unsigned bytes by signed ones, so activations from -90 to
+/// 90 are stored from 0 to 180.
+const ZERO_POINT: i32 = 90;
+
+/// The most that the weights of one sign in such a sum may come to, less what rounding can add.
+const NARROW_WEIGHTS: f32 = (i16::MAX as i32 / (2 * ZERO_POINT) - NARROW_STEPS as i32) as f32;
 
 /// A value from -2²² to 2²² plus this is rounded, and stands in the low bits as an integer.
 const ROUNDER: f32 = (3 << 22) as f32;
@@ -31,6 +39,19 @@ fn int16_range(inputs: usize) -> f32 {
 #[inline(always)]
 fn largest_magnitude(values: &[f32]) -> f32 {
     f32::from_bits(values.iter().fold(0, |largest, value| largest.max(value.abs().to_bits())))
+}
+
+/// The most that the weights of one sign come to, in any of AVX2's i16 sums.
+fn largest_narrow_sum(weights: &[f32]) -> f32 {
+    let sums = weights.chunks(4 * NARROW_STEPS).flat_map(|group| {
+        let mut sums = [0.0; 4];
+        for (index, weight) in group.iter().enumerate() {
+            let half_of_word = index & 2;
+            sums[half_of_word + usize::from(*weight < 0.0)] += weight.abs();
+        }
+        sums
+    });
+    sums.fold(0.0, f32::max)
 }
 
 /// How to read one output's packed weights.
@@ -57,10 +78,8 @@ pub fn pack_weights(precision: Precision, weights: &[f32], words: &mut [i32]) ->
             WeightScale { scale, offset: 0 }
         }
         Precision::Int8 => {
-            // AVX2 adds each pair of products in saturating i16. With the pair's weights summing
-            // to at most 128 after rounding, 255 × 128 fits, and every instruction set agrees.
-            let pair_sums = weights.as_chunks().0.iter().map(|[a, b]| (a + b).abs());
-            let scale = pair_sums.fold(largest, f32::max) / 127.0;
+            // The same on every instruction set, so that all of them give the same sums.
+            let scale = (largest / 127.0).max(largest_narrow_sum(weights) / NARROW_WEIGHTS);
             let packed: &mut [i8] = cast_slice_mut(words);
             for (packed, &weight) in packed.iter_mut().zip(weights) {
                 *packed = round(weight, scale) as i8;
@@ -76,6 +95,9 @@ pub fn pack_weights(precision: Precision, weights: &[f32], words: &mut [i32]) ->
 pub struct Operands {
     pub(super) words: Vec<i32>,
     pub(super) scales: Vec<f32>,
+    /// Products take turns to read their panels from the end. A matrix used again at once, as a
+    /// recurrent one is, then starts with the panels that are still in the first-level cache.
+    pub(super) from_the_end: bool,
 }
 
 impl Operands {
@@ -86,6 +108,7 @@ impl Operands {
         if self.words.len() < input.len() * depth {
             self.words.resize(input.len() * depth, 0);
         }
+        self.from_the_end = !self.from_the_end;
         self.scales.clear();
         for index in 0..input.len() {
             let words = &mut self.words[index * depth..][..depth];
@@ -97,7 +120,7 @@ impl Operands {
 #[inline(always)]
 fn pack_activations(precision: Precision, values: &[f32], words: &mut [i32]) -> f32 {
     let range = match precision {
-        Precision::Int8 => 127.0,
+        Precision::Int8 => ZERO_POINT as f32,
         Precision::Int16 => int16_range(values.len()),
         Precision::F32 => {
             cast_slice_mut(words).copy_from_slice(values);
