@@ -1,0 +1,59 @@
+use intent_classifier::{ClassifyError, LoadError};
+use intent_data::DataError;
+use intent_evaluation::EvaluationError;
+use intent_model::ModelError;
+use intent_text::TextError;
+use intent_torch::TorchError;
+use tch::TchError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TrainError {
+    #[error(
+        "{name} is neither a preset nor a readable TOML file ({cause}); the presets are {presets}"
+    )]
+    UnknownArchitecture { name: String, cause: std::io::Error, presets: String },
+    #[error("the architecture {name} is not usable: {cause}")]
+    Architecture { name: String, cause: String },
+    #[error("the data has {0} distinct labels, and a classifier needs at least two")]
+    TooFewLabels(usize),
+    #[error("{role} {label:?} is not a label of the training data")]
+    UnknownLabel { role: String, label: String },
+    #[error("the taxonomy gives no parent for {0}; add a row for each")]
+    Orphans(String),
+    #[error("the rule on line {line} is not a usable pattern: {cause}")]
+    Rule { line: u64, cause: String },
+    #[error("this architecture is rules alone, so it needs --rules")]
+    NoRules,
+    #[error("{0}: the query has no visible character")]
+    Invisible(String),
+    #[error("none of the training words is among the word vectors; are they for another language?")]
+    NoVectorMatches,
+    #[error(
+        "no word or n-gram occurs often enough to learn from; add rows, or use an architecture with character n-grams"
+    )]
+    NothingToLearn,
+    #[error(
+        "training diverged in epoch {epoch}, so no model was written; try a lower --learning-rate"
+    )]
+    Diverged { epoch: usize },
+    #[error("the trained model is not usable: {0}")]
+    Model(#[from] ModelError),
+    #[error("the trained model is not usable: {0}")]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    Classify(#[from] ClassifyError),
+    #[error(transparent)]
+    Data(#[from] DataError),
+    #[error(transparent)]
+    Evaluation(#[from] EvaluationError),
+    #[error(transparent)]
+    Text(#[from] TextError),
+    #[error(transparent)]
+    Torch(#[from] TorchError),
+}
+
+impl From<TchError> for TrainError {
+    fn from(error: TchError) -> Self {
+        Self::Torch(error.into())
+    }
+}

@@ -1,0 +1,98 @@
+use intent_data::{LabelledQueries, validation_split};
+use intent_model::Model;
+use tch::Device;
+
+use crate::fit::{Schedule, fit};
+use crate::prepare::{Rows, prepare};
+use crate::{Architecture, Event, Recipe, TrainError, finish};
+
+/// Without validation data, this share of the rows is held out, up to the cap.
+const VALIDATION_SHARE: f64 = 0.1;
+const MAX_VALIDATION_ROWS: f64 = 10_000.0;
+
+/// With fewer rows than this, a tenth is too much to lose, and a second fit costs little.
+const REFIT_BELOW: usize = 5_000;
+
+/// Fits a model to `data`. `validation` chooses the epoch and calibrates the probabilities.
+pub fn train(
+    architecture: &Architecture,
+    recipe: &Recipe,
+    data: &LabelledQueries,
+    validation: Option<&LabelledQueries>,
+    observe: &mut dyn FnMut(Event),
+) -> Result<Model, TrainError> {
+    architecture.validate()?;
+    let device = intent_torch::select_device(recipe.device)?;
+    intent_torch::limit_threads(recipe.threads);
+    let mut run = Run { architecture, recipe, device, observe };
+
+    if let Some(validation) = validation {
+        return Ok(run.fit_and_validate(Rows { all: data, training: data, validation })?.0);
+    }
+    let share = VALIDATION_SHARE.min(MAX_VALIDATION_ROWS / data.len() as f64);
+    let split = validation_split(data, share, recipe.seed);
+    run.note(match split.held_out.len() {
+        0 => "There are too few rows to hold any out, so the model is not validated.".into(),
+        rows => format!("Holding out {rows} rows for validation."),
+    });
+    let (training, validation) = (&data.select(&split.train), &data.select(&split.held_out));
+    let (model, schedule) = run.fit_and_validate(Rows { all: data, training, validation })?;
+    if validation.is_empty() || data.len() >= REFIT_BELOW {
+        return Ok(model);
+    }
+    run.refit(data, &model, schedule)
+}
+
+struct Run<'a> {
+    architecture: &'a Architecture,
+    recipe: &'a Recipe,
+    device: Device,
+    observe: &'a mut dyn FnMut(Event),
+}
+
+impl Run<'_> {
+    fn note(&mut self, note: String) {
+        (self.observe)(Event::Note(note));
+    }
+
+    fn fit_and_validate(&mut self, rows: Rows<'_>) -> Result<(Model, Schedule), TrainError> {
+        let (architecture, recipe) = (self.architecture, self.recipe);
+        let prepared = prepare(architecture, recipe, rows, &mut |note| self.note(note))?;
+        let schedule = Schedule::new(&prepared, &architecture.training);
+        let fitted = fit(&prepared, &architecture.training, schedule, self.device, self.observe)?;
+        let model = finish::calibrate(
+            finish::assemble(&prepared, fitted)?,
+            &prepared.validation,
+            recipe.threshold,
+        )?;
+        let model = finish::choose_precision(model, rows, recipe.threads)?;
+        Ok((finish::record_validation(model, rows.validation)?, schedule))
+    }
+
+    /// Repeats the fit that gave `first` on every row. No row is left to measure the result on,
+    /// so it inherits the first's calibration and validation figures.
+    fn refit(
+        &mut self,
+        data: &LabelledQueries,
+        first: &Model,
+        schedule: Schedule,
+    ) -> Result<Model, TrainError> {
+        let first = first.manifest();
+        let schedule = Schedule { last_epoch: first.training.kept_epoch, ..schedule };
+        self.note(format!(
+            "The data is small, so {} epochs are run again on all of it.",
+            schedule.last_epoch
+        ));
+
+        let rows = Rows { all: data, training: data, validation: &LabelledQueries::default() };
+        let prepared = prepare(self.architecture, self.recipe, rows, &mut |_| {})?;
+        let fitted =
+            fit(&prepared, &self.architecture.training, schedule, self.device, self.observe)?;
+        let model = finish::assemble(&prepared, fitted)?.with_manifest(|manifest| {
+            manifest.calibration = first.calibration.clone();
+            manifest.training = first.training.clone();
+            manifest.training.rows = data.len();
+        })?;
+        finish::choose_precision(model, rows, self.recipe.threads)
+    }
+}

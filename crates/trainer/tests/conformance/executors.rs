@@ -1,0 +1,64 @@
+//! The executors under comparison, and their answers.
+
+use intent_classifier::to_probabilities;
+use intent_engine::{Engine, EngineOptions, InstructionSet};
+use intent_model::{DeviceChoice, Executor, Features, Model, Precision};
+use intent_text::Tokens;
+use intent_torch::TorchExecutor;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    pub probabilities: Vec<f32>,
+    pub query_vector: Vec<f32>,
+    pub attention: Vec<f32>,
+}
+
+pub fn libtorch(model: &Model) -> TorchExecutor {
+    TorchExecutor::spawn(model, DeviceChoice::Cpu, 1).unwrap()
+}
+
+/// An engine for each instruction set, with no word folded and with every word folded.
+pub fn engines(model: &Model, precision: Precision) -> impl Iterator<Item = Engine> {
+    InstructionSet::available().into_iter().flat_map(move |instruction_set| {
+        [0, usize::MAX].map(|fold_budget| {
+            Engine::new(model, EngineOptions { instruction_set, precision, fold_budget })
+        })
+    })
+}
+
+pub fn encode<'a>(model: &Model, queries: impl IntoIterator<Item = &'a str>) -> Vec<Features> {
+    let encode = |query| {
+        let (mut tokens, mut features) = (Tokens::default(), Features::default());
+        model.encoder().pipeline().tokenize(query, &mut tokens);
+        model.encoder().encode(&tokens, &mut features);
+        features
+    };
+    queries.into_iter().map(encode).collect()
+}
+
+pub fn answers(model: &Model, executor: &dyn Executor, queries: &[Features]) -> Vec<Answer> {
+    let (manifest, mut answers) = (model.manifest(), Vec::new());
+    let run = executor.run(queries, &mut |output| {
+        let mut probabilities = output.logits.to_vec();
+        to_probabilities(
+            &mut probabilities,
+            manifest.labels.head,
+            manifest.calibration.temperature,
+        );
+        answers.push(Answer {
+            probabilities,
+            query_vector: output.query_vector.into(),
+            attention: output.attention.into(),
+        });
+    });
+    run.unwrap();
+    answers
+}
+
+/// The widest gap in one field of the answers. A NaN is wider than any number.
+pub fn widest_gap(expected: &[Answer], actual: &[Answer], field: fn(&Answer) -> &[f32]) -> f32 {
+    let values = |answers: &[Answer]| answers.iter().flat_map(field).copied().collect::<Vec<f32>>();
+    let (expected, actual) = (values(expected), values(actual));
+    assert_eq!(expected.len(), actual.len());
+    expected.iter().zip(actual).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap_or(0.0)
+}
