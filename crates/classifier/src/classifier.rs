@@ -56,6 +56,11 @@ impl Classifier {
         self.executor.describe()
     }
 
+    /// How many queries are worth gathering into one call.
+    pub fn batch_size(&self) -> usize {
+        self.executor.batch_size()
+    }
+
     /// A rough upper estimate of the time to answer, at a small part of that time.
     pub fn estimated_cost(&self, query: &str, options: &Options) -> Duration {
         // A token begins or ends at nearly every character that is not an ASCII letter.
@@ -114,7 +119,7 @@ impl Classifier {
             self.run(queries, limits, &mut batch)?;
             self.report(queries, &mut batch, &mut each)
         };
-        let result = match self.executor.batch_size() {
+        let result = match self.batch_size() {
             1 => queries.into_iter().try_for_each(|query| assess(&[query])),
             size => Vec::from_iter(queries).chunks(size).try_for_each(assess),
         };

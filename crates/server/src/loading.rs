@@ -25,11 +25,10 @@ pub fn load_model(flags: &Flags, metrics: &Metrics) -> anyhow::Result<ServedMode
         Some(path) => read_file(path)?,
         None => read_bundled()?,
     };
-    let (batch_size, classifier) = match backend {
-        Backend::Engine => (1, Classifier::new(&model)),
+    let classifier = match backend {
+        Backend::Engine => Classifier::new(&model),
         Backend::Torch(device) => {
-            let executor = spawn_torch(&model, device, flags.threads)?;
-            (executor.batch_size(), Classifier::with_executor(&model, executor))
+            Classifier::with_executor(&model, spawn_torch(&model, device, flags.threads)?)
         }
     };
     let classifier = classifier.with_context(|| {
@@ -37,7 +36,7 @@ pub fn load_model(flags: &Flags, metrics: &Metrics) -> anyhow::Result<ServedMode
         format!("refusing the model {}", source.display())
     })?;
     tracing::info!(model = name, backend = classifier.describe_executor(), "loaded");
-    Ok(ServedModel { metrics: metrics.of_model(&name), name, version: 1, classifier, batch_size })
+    Ok(ServedModel { metrics: metrics.of_model(&name), name, version: 1, classifier })
 }
 
 fn choose_backend(backend: BackendChoice, device: DeviceChoice) -> anyhow::Result<Backend> {

@@ -1,11 +1,11 @@
 use std::io;
 
-use crate::eval::Exam;
+use crate::folder::Folder;
 
 /// Adds a model `better`, which gets every row right.
-fn exam() -> Exam {
-    let exam = Exam::new();
-    exam.train("better", "purple,music\nrain,weather\nsong,music\n");
+fn exam() -> Folder {
+    let exam = Folder::with_exam();
+    exam.train_rules("better", "purple,music\nrain,weather\nsong,music\n");
     exam
 }
 

@@ -68,7 +68,7 @@ fn chart(title: &'static str, record: &TrainingRecord, series: &[Series]) -> Opt
         curves: curves.filter(|curve| !curve.points.is_empty()).collect(),
         epoch_ticks: epoch_ticks.collect(),
         value_ticks: axis.ticks(),
-        kept_x: (1..=epochs).contains(&record.best_epoch).then(|| x(record.best_epoch)),
+        kept_x: (1..=epochs).contains(&record.kept_epoch).then(|| x(record.kept_epoch)),
     })
 }
 

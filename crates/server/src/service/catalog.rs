@@ -11,8 +11,6 @@ pub struct ServedModel {
     pub name: String,
     pub version: u64,
     pub classifier: Classifier,
-    /// How many queries its executor is best given at once: at least 1.
-    pub batch_size: usize,
     pub metrics: ModelMetrics,
 }
 

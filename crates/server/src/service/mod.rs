@@ -88,7 +88,8 @@ fn answer_slice<W: ReplyWriter>(
     let started = Instant::now();
     loop {
         let rest = &queries[job.answered()..];
-        let count = job.count_within(SLICE, model, rest).max(model.batch_size).min(rest.len());
+        let count =
+            job.count_within(SLICE, model, rest).max(model.classifier.batch_size()).min(rest.len());
         job.answer(model, &rest[..count])?;
         if count == rest.len() || started.elapsed() >= SLICE {
             return Ok(job);

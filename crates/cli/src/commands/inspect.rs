@@ -1,0 +1,114 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use intent_model::{FORMAT_VERSION, Head, Model};
+use intent_text::Segmentation;
+
+use crate::model_file::classifier_of;
+use crate::share::percent;
+use crate::table::{Align, Table};
+
+/// Check a model file, and describe it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  intent inspect my.safetensors")]
+pub struct Args {
+    model: PathBuf,
+    /// Print the whole manifest as JSON
+    #[arg(long)]
+    json: bool,
+    /// Print the network as a TOML file for `intent train --arch`
+    #[arg(long, conflicts_with = "json")]
+    network: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let model = Model::read(&args.model)?;
+    let classifier = classifier_of(&model, &args.model)?;
+    let text = if args.json {
+        serde_json::to_string_pretty(classifier.manifest())? + "\n"
+    } else if args.network {
+        let network = toml::Value::try_from(&classifier.manifest().network)?;
+        toml::to_string(&toml::Table::from_iter([("network".into(), network)]))?
+    } else {
+        let mut table = Table::new([Align::Left; 2]);
+        let facts = network_facts(&model)
+            .into_iter()
+            .chain(label_facts(&model))
+            .chain(training_facts(&model));
+        for (name, fact) in facts.chain([("Runs on", classifier.describe_executor())]) {
+            table.row([name, &fact]);
+        }
+        table.to_string()
+    };
+    io::stdout().write_all(text.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+type Facts = Vec<(&'static str, String)>;
+
+fn network_facts(model: &Model) -> Facts {
+    let (manifest, vocabulary) = (model.manifest(), model.encoder().vocabulary());
+    let (words, dimension) = (vocabulary.word_count(), manifest.network.word_dimension);
+    let mut facts = vec![
+        ("Format", format!("version {FORMAT_VERSION}")),
+        ("Architecture", manifest.training.architecture.clone()),
+        ("Parameters", model.parameter_count().to_string()),
+        ("Words", format!("{words} of {dimension} dimensions")),
+        (
+            "N-grams",
+            format!(
+                "{} of characters, {} of words",
+                vocabulary.char_ngram_count(),
+                vocabulary.word_ngram_count()
+            ),
+        ),
+    ];
+    if manifest.text.segmentation == Segmentation::ChineseWords {
+        facts.push(("Chinese", "split into words".into()));
+    }
+    if model.encoder().dimensions().tags > 0 {
+        facts.push(("Tags", model.encoder().pipeline().tag_names().join(", ")));
+    }
+    if let Some(lexicon) = &manifest.text.lexicon {
+        facts.push(("Lexicon", format!("{} terms", lexicon.len())));
+    }
+    if !manifest.rules.is_empty() {
+        let forcing = manifest.rules.iter().filter(|rule| rule.force).count();
+        facts.push((
+            "Rules",
+            format!("{}, of which {forcing} force the answer", manifest.rules.len()),
+        ));
+    }
+    facts
+}
+
+fn label_facts(model: &Model) -> Facts {
+    let labels = &model.manifest().labels;
+    let list = |names: &[String]| format!("{}: {}", names.len(), names.join(", "));
+    let mode = match labels.head {
+        Head::Softmax => "single-label",
+        Head::Sigmoid => "multi-label",
+    };
+    let mut facts = vec![("Mode", mode.into()), ("Labels", list(&labels.names))];
+    facts.extend(labels.out_of_scope.map(|label| ("Out of scope", labels.name(label).into())));
+    facts.extend(labels.taxonomy.as_ref().map(|taxonomy| ("Parents", list(&taxonomy.parents))));
+    if !labels.merged.is_empty() {
+        facts.push(("Merged", list(&Vec::from_iter(labels.merged.keys().cloned()))));
+    }
+    facts
+}
+
+fn training_facts(model: &Model) -> Facts {
+    let record = &model.manifest().training;
+    let epochs = format!("epoch {} of {} kept", record.kept_epoch, record.epochs.len());
+    let validation = record.validation.map_or("none".into(), |figures| {
+        let (accuracy, macro_f1) = (percent(figures.accuracy), percent(figures.macro_f1));
+        format!("{} rows, accuracy {accuracy}, macro-F1 {macro_f1}", figures.rows)
+    });
+    vec![
+        ("Training", format!("{} rows, seed {}, {epochs}", record.rows, record.seed)),
+        ("Validation", validation),
+    ]
+}

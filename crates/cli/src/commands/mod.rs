@@ -1,0 +1,10 @@
+//! One module for each subcommand: its `Args`, and `run`.
+
+pub mod compare;
+pub mod cross_validate;
+pub mod eval;
+pub mod inspect;
+pub mod predict;
+pub mod sweep;
+pub mod tagger;
+pub mod train;

@@ -1,0 +1,142 @@
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::thread;
+
+use anyhow::{Result, bail};
+use intent_classifier::{Classifier, FromModel, Limits, Options};
+use intent_data::{DataError, QueryLines};
+use serde_json::json;
+
+use crate::model_file::load_classifier;
+use crate::share::parse_share;
+
+/// The most lines held at once, and the fewest that are worth a thread.
+const CHUNK_LINES: usize = 8192;
+const LINES_A_THREAD: usize = 128;
+
+/// Answer a query a line with a /classify reply a line
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  echo 'time in paris' | intent predict my.safetensors")]
+pub struct Args {
+    model: PathBuf,
+    /// The queries. `-` is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// How many intents to list. 0 lists them all
+    #[arg(long, value_name = "K", default_value_t = Options::DEFAULT.top_k)]
+    top_k: usize,
+    /// The least probability of an answer, from 0 to 1 [default: the model's]
+    #[arg(long, value_name = "P", value_parser = parse_share)]
+    threshold: Option<f32>,
+    /// Give each token's weight
+    #[arg(long)]
+    explain: bool,
+    /// A longer query gets an error line
+    #[arg(long, value_name = "N", default_value_t = Limits::DEFAULT.bytes)]
+    max_query_bytes: usize,
+    /// A longer query gets an error line
+    #[arg(long, value_name = "N", default_value_t = Limits::DEFAULT.tokens)]
+    max_query_tokens: usize,
+    /// CPU threads [default: one for each available core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+struct Predictor {
+    classifier: Classifier,
+    /// The name that the server would give the file.
+    name: String,
+    options: Options,
+    threads: usize,
+}
+
+#[derive(Default)]
+struct Answers {
+    lines: Vec<u8>,
+    refused: usize,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let limits = Limits { bytes: args.max_query_bytes, tokens: args.max_query_tokens };
+    let predictor = Predictor {
+        classifier: load_classifier(&args.model)?,
+        name: args.model.file_stem().unwrap_or_default().to_string_lossy().into(),
+        options: Options {
+            top_k: args.top_k,
+            threshold: args.threshold,
+            explain: args.explain,
+            limits,
+        },
+        threads: args.threads.map_or_else(thread::available_parallelism, Ok)?.get(),
+    };
+    let mut lines = QueryLines::open(&args.file)?;
+    let (mut queries, mut refused) = (Vec::new(), 0);
+    loop {
+        // The lines before an unreadable one are still answered.
+        let read = read_chunk(&mut lines, &mut queries);
+        for answers in predictor.answer_in_parallel(&queries)? {
+            io::stdout().write_all(&answers.lines)?;
+            refused += answers.refused;
+        }
+        read?;
+        if queries.is_empty() {
+            break;
+        }
+    }
+    if refused > 0 {
+        bail!("{refused} of the queries got an error line instead of a reply");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Takes only what has arrived, so that a person or a program on a pipe is answered at once.
+fn read_chunk(lines: &mut QueryLines, queries: &mut Vec<String>) -> Result<(), DataError> {
+    queries.clear();
+    while queries.is_empty() || (queries.len() < CHUNK_LINES && lines.has_buffered_line()) {
+        let Some(line) = lines.next() else { break };
+        queries.push(line?);
+    }
+    Ok(())
+}
+
+impl Predictor {
+    fn answer_in_parallel(&self, queries: &[String]) -> Result<Vec<Answers>> {
+        let mut shares = queries.chunks(queries.len().div_ceil(self.threads).max(LINES_A_THREAD));
+        let own = shares.next().unwrap_or_default();
+        thread::scope(|scope| {
+            let others: Vec<_> = shares.map(|share| scope.spawn(|| self.answer(share))).collect();
+            let others =
+                others.into_iter().map(|other| other.join().expect("answering does not panic"));
+            [self.answer(own)].into_iter().chain(others).collect()
+        })
+    }
+
+    fn answer(&self, queries: &[String]) -> Result<Answers> {
+        let mut answers = Answers::default();
+        self.classifier.classify_each(
+            queries.iter().map(String::as_str),
+            &self.options,
+            |reply| {
+                let Answers { lines, refused } = &mut answers;
+                match reply {
+                    Ok(answer) => serde_json::to_writer(
+                        &mut *lines,
+                        &FromModel { model: &self.name, version: 1, answer },
+                    )?,
+                    Err(error) => {
+                        *refused += 1;
+                        serde_json::to_writer(
+                            &mut *lines,
+                            &json!({"error": error.to_string(), "code": error.code()}),
+                        )?;
+                    }
+                }
+                lines.push(b'\n');
+                anyhow::Ok(())
+            },
+        )?;
+        Ok(answers)
+    }
+}

@@ -1,0 +1,50 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::Result;
+use intent_model::Model;
+use intent_trainer::{Architecture, DEFAULT_PRESET};
+
+use crate::output_path::refuse_overwriting;
+use crate::share::percent;
+use crate::training_args::TrainingArgs;
+
+/// Train a model from labelled queries
+#[derive(clap::Args)]
+#[command(after_help = format!(
+    "Presets: {}\n\nExample:\n  intent train queries.csv --out my.safetensors",
+    Architecture::preset_names().join(", ")
+))]
+pub struct Args {
+    /// The model file to write
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+    /// A preset, or a TOML file that describes a network
+    #[arg(long, value_name = "NAME|FILE", default_value = DEFAULT_PRESET)]
+    arch: String,
+    #[command(flatten)]
+    training: TrainingArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let started = Instant::now();
+    refuse_overwriting(&args.out, args.training.input_paths().chain([&PathBuf::from(&args.arch)]))?;
+    Model::check_writable(&args.out)?;
+    let architecture = args.training.architecture(&args.arch)?;
+    let training = args.training.load()?;
+
+    let model = training.run(&architecture, &training.data)?;
+    model.write(&args.out)?;
+
+    let record = &model.manifest().training;
+    if let Some(figures) = record.validation {
+        let (accuracy, macro_f1) = (percent(figures.accuracy), percent(figures.macro_f1));
+        eprintln!(
+            "Kept epoch {}: validation accuracy {accuracy}, macro-F1 {macro_f1}.",
+            record.kept_epoch
+        );
+    }
+    eprintln!("Wrote {} after {:.0} s.", args.out.display(), started.elapsed().as_secs_f64());
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,50 @@
+//! The flags of every command that reads labelled queries.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use intent_data::{LabelledQueries, ReadOptions, audit, overlap, read_labelled};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading data")]
+pub struct DataArgs {
+    /// The column of queries, if it is not named text, query or utterance
+    #[arg(long, value_name = "NAME")]
+    text_column: Option<String>,
+    /// The column of labels, if it is not named label, intent or category
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Leave out the rows that have no label
+    #[arg(long)]
+    pub skip_unlabelled: bool,
+}
+
+impl DataArgs {
+    /// Warns on standard error of anything suspect in the rows.
+    pub fn read(&self, paths: &[PathBuf]) -> Result<LabelledQueries> {
+        let options = ReadOptions {
+            text_column: self.text_column.clone(),
+            label_column: self.label_column.clone(),
+            sheet: self.sheet.clone(),
+        };
+        let mut data = read_labelled(paths, &options)?;
+        if self.skip_unlabelled {
+            let rows = data.len();
+            data = data.without_unlabelled();
+            eprintln!("Skipping {} rows with no label.", rows - data.len());
+        }
+        for finding in audit(&data) {
+            eprintln!("warning: {finding}");
+        }
+        Ok(data)
+    }
+}
+
+pub fn warn_of_overlap(training: &LabelledQueries, held_out: &LabelledQueries) {
+    if let Some(finding) = overlap(training, held_out) {
+        eprintln!("warning: {finding}");
+    }
+}

@@ -1,0 +1,58 @@
+//! The `intent` command: arguments, progress and reports over the library crates.
+#![forbid(unsafe_code)]
+
+mod commands;
+mod data_args;
+mod model_file;
+mod output_path;
+mod progress;
+mod share;
+mod table;
+mod training_args;
+mod trial;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::{compare, cross_validate, eval, inspect, predict, sweep, tagger, train};
+
+/// Trains, evaluates and inspects the models that intentd serves
+#[derive(Parser)]
+#[command(name = "intent", version)]
+#[command(after_help = "Example:\n  intent train queries.csv --out my.safetensors")]
+enum Command {
+    Train(train::Args),
+    Eval(eval::Args),
+    Predict(predict::Args),
+    Inspect(inspect::Args),
+    Compare(compare::Args),
+    CrossValidate(cross_validate::Args),
+    Sweep(sweep::Args),
+    Tagger(tagger::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Train(args) => train::run(args),
+        Command::Eval(args) => eval::run(args),
+        Command::Predict(args) => predict::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::CrossValidate(args) => cross_validate::run(args),
+        Command::Sweep(args) => sweep::run(args),
+        Command::Tagger(args) => tagger::run(args),
+    };
+    outcome.unwrap_or_else(|error| {
+        // A reader such as `head` has had all that it wants.
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

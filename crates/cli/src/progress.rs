@@ -1,0 +1,40 @@
+//! Shows a training run on standard error: a line an epoch, and a bar if it is a terminal.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use intent_model::EpochRecord;
+use intent_trainer::Event;
+
+use crate::share::percent;
+
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  at most {eta} left")
+            .expect("the template is valid");
+        Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, event: Event) {
+        match event {
+            Event::Note(note) => self.0.suspend(|| eprintln!("{note}")),
+            Event::Epoch { number, record } => {
+                self.0.suspend(|| eprintln!("{}", epoch_line(number, record)))
+            }
+            Event::Progress { done, total } => {
+                self.0.set_length(total as u64);
+                self.0.set_position(done as u64);
+            }
+        }
+    }
+}
+
+fn epoch_line(number: usize, record: EpochRecord) -> String {
+    let line = format!("Epoch {number:>3}: loss {:.3}", record.training_loss);
+    match record.validation_loss.zip(record.validation_accuracy) {
+        Some((loss, accuracy)) => {
+            format!("{line}, validation loss {loss:.3}, accuracy {}", percent(accuracy))
+        }
+        None => line,
+    }
+}

@@ -1,0 +1,145 @@
+//! The flags of every command that trains, and the files that they name.
+
+mod features;
+mod labels;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use intent_data::{LabelMode, LabelPolicy, LabelledQueries, settle_labels};
+use intent_model::{DeviceChoice, Head, Model};
+use intent_trainer::{Architecture, Recipe, train};
+
+use self::features::FeatureArgs;
+use self::labels::LabelArgs;
+use crate::data_args::{DataArgs, warn_of_overlap};
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub struct TrainingArgs {
+    /// Labelled queries: CSV, TSV, JSON Lines, Parquet, xlsx or fastText's form. `-` is standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// Validation data, for early stopping and calibration [default: a tenth of DATA]
+    #[arg(long, value_name = "DATA")]
+    valid: Vec<PathBuf>,
+    /// What the network learns from, besides the labels
+    #[arg(long, value_enum, default_value_t = Teacher::None)]
+    teacher: Teacher,
+    /// The most passes over the data [default: the architecture's, or more for small data]
+    #[arg(long, value_name = "N")]
+    epochs: Option<NonZeroUsize>,
+    /// Rows in a step [default: the architecture's]
+    #[arg(long, value_name = "N")]
+    batch_size: Option<NonZeroUsize>,
+    /// The network's peak learning rate [default: the architecture's]
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f64>,
+    /// The same seed, data and thread count give the same model on a CPU
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// auto, cpu, cuda or cuda:N
+    #[arg(long, default_value = "auto")]
+    device: DeviceChoice,
+    /// CPU threads [default: one for each available core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    reading: DataArgs,
+    #[command(flatten)]
+    labels: LabelArgs,
+    #[command(flatten)]
+    features: FeatureArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Teacher {
+    /// Nothing pretrained
+    None,
+}
+
+/// All that [`TrainingArgs`] names, read and checked.
+pub struct Training {
+    pub recipe: Recipe,
+    pub data: LabelledQueries,
+    validation: Option<LabelledQueries>,
+}
+
+impl TrainingArgs {
+    pub fn input_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.data.iter().chain(&self.valid).chain(self.labels.paths()).chain(self.features.paths())
+    }
+
+    /// The architecture of that name, with the settings that flags replace.
+    pub fn architecture(&self, name: &str) -> Result<Architecture> {
+        let mut architecture = Architecture::find(name)?;
+        let settings = &mut architecture.training;
+        if let Some(epochs) = self.epochs {
+            (settings.epochs, settings.min_steps) = (epochs.get(), 0);
+        }
+        settings.batch_size = self.batch_size.map_or(settings.batch_size, NonZeroUsize::get);
+        settings.learning_rate = self.learning_rate.unwrap_or(settings.learning_rate);
+        self.features.apply_to(&mut architecture);
+        Ok(architecture)
+    }
+
+    pub fn load(&self) -> Result<Training> {
+        let policy = LabelPolicy {
+            multi_label: self.labels.multi_label,
+            skip_unlabelled: self.reading.skip_unlabelled,
+        };
+        let settled = settle_labels(self.reading.read(&self.data)?, policy)?;
+        let (head, mode) = match settled.mode {
+            LabelMode::Single => {
+                (Head::Softmax, "single-label (softmax): each query has one intent")
+            }
+            LabelMode::Multi => {
+                (Head::Sigmoid, "multi-label (sigmoid): a query may have several intents, or none")
+            }
+        };
+        let data = settled.data;
+        eprintln!(
+            "Read {} rows with {} labels. The model is {mode}.",
+            data.len(),
+            data.label_names().len()
+        );
+
+        let mut recipe = Recipe { head, seed: self.seed, device: self.device, ..Recipe::default() };
+        recipe.threads = self.threads.map_or(recipe.threads, NonZeroUsize::get);
+        self.labels.load_into(&mut recipe)?;
+        self.features.load_into(&mut recipe, &data)?;
+        let mut training = Training { recipe, data, validation: None };
+        if !self.valid.is_empty() {
+            training.validation = Some(self.read_held_out(&self.valid, &training)?);
+        }
+        Ok(training)
+    }
+
+    /// Validation or test rows, checked before any time is spent on training.
+    pub fn read_held_out(&self, paths: &[PathBuf], training: &Training) -> Result<LabelledQueries> {
+        let held_out = self.reading.read(paths)?;
+        let misfit = held_out.iter().position(|row| row.labels.len() != 1);
+        if let Some(row) = misfit.filter(|_| training.recipe.head == Head::Softmax) {
+            bail!(
+                "{}: the training data has one label a query, and this row has {}; correct it, or \
+                 pass --skip-unlabelled or --multi-label",
+                held_out.location(row),
+                held_out.row(row).labels.len()
+            );
+        }
+        warn_of_overlap(&training.data, &held_out);
+        Ok(held_out)
+    }
+}
+
+impl Training {
+    /// `rows` is all of [`Self::data`], or a part.
+    pub fn run(&self, architecture: &Architecture, rows: &LabelledQueries) -> Result<Model> {
+        let progress = Progress::new();
+        Ok(train(architecture, &self.recipe, rows, self.validation.as_ref(), &mut |event| {
+            progress.show(event)
+        })?)
+    }
+}

@@ -1,0 +1,11 @@
+//! Runs the real `intent` binary on files in a temporary folder.
+
+mod compare;
+mod eval;
+mod experiments;
+mod features;
+mod folder;
+mod labels;
+mod predict;
+mod real_data;
+mod train;

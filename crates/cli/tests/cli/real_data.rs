@@ -1,0 +1,63 @@
+//! Accuracy on public data, with default flags.
+
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use crate::folder::Folder;
+
+fn folder_with_data() -> Folder {
+    let (folder, root) = (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    symlink(root.join("../shared/data"), folder.path("data")).unwrap();
+    symlink(root.join("models"), folder.path("models")).unwrap();
+    folder
+}
+
+fn figure(folder: &Folder, model_and_data: &str, name: &str) -> f64 {
+    folder.succeed(&format!("eval {model_and_data} --json")).json()[name].as_f64().unwrap()
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn clinc150_reaches_its_target_with_nothing_pretrained() {
+    let folder = folder_with_data();
+    folder.succeed(
+        "train data/clinc150/train.tsv --valid data/clinc150/valid.tsv --teacher none --out model",
+    );
+    let accuracy = figure(&folder, "model data/clinc150/test.tsv", "accuracy");
+    assert!(accuracy >= 0.928, "{accuracy}");
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn banking77_as_published_gives_the_same_model_as_its_clean_copy() {
+    let folder = folder_with_data();
+    folder.succeed("train data/banking77/raw/train.csv --arch ngram-lr --epochs 2 --out raw");
+    folder.succeed("train data/banking77/train.tsv --arch ngram-lr --epochs 2 --out clean");
+    assert!(folder.read("raw") == folder.read("clean"));
+    let figures = |arguments| folder.succeed(arguments).json();
+    assert_eq!(
+        figures("eval raw data/banking77/raw/test.csv --json"),
+        figures("eval clean data/banking77/test.tsv --json")
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_bundled_model_knows_real_web_searches() {
+    let accuracy = figure(
+        &folder_with_data(),
+        "models/search.safetensors data/web-search/valid.tsv",
+        "accuracy",
+    );
+    assert!(accuracy >= 0.88, "{accuracy}");
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_tagger_gets_nine_in_ten_english_parts_of_speech() {
+    let corpus = "data/ud-english-ewt/dev.conllu --test data/ud-english-ewt/test.conllu";
+    let printed = folder_with_data().succeed(&format!("tagger {corpus} --out tagger.json")).stdout;
+    let percent: f64 =
+        printed.trim().trim_start_matches("Accuracy: ").trim_end_matches('%').parse().unwrap();
+    assert!(percent >= 90.0, "{percent}");
+}
