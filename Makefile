@@ -1,0 +1,58 @@
+PREFIX ?= /usr/local
+DATA ?= ../shared/data
+LIBTORCH ?= $(CURDIR)/.libtorch
+export LIBTORCH
+
+BIN := $(or $(CARGO_TARGET_DIR),target)/release
+WORKSPACE := --locked --workspace --features intentd/torch
+STARTER := models/search/data
+
+.PHONY: build install test test-data lint libtorch starter-set model bench
+
+## target/release/intent, and intentd with the torch feature
+build: libtorch
+	cargo build --locked --release -p intent -p intentd --features intentd/torch
+
+## Both binaries in PREFIX/bin, and libtorch where they look for it
+install: build
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BIN)/intent $(BIN)/intentd
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/intentd" "$(LIBTORCH)"/lib/*.so*
+
+## Every test that needs no outside data and no GPU
+test: libtorch
+	cargo test $(WORKSPACE)
+
+## The tests that `make test` shows as ignored: they read ../shared/data
+test-data: libtorch
+	cargo test $(WORKSPACE) -- --ignored --test-threads 1
+
+lint: libtorch .venv/lint
+	cargo fmt --all --check
+	cargo clippy $(WORKSPACE) --all-targets -- -D warnings
+	cargo clippy --locked -p intentd --all-targets -- -D warnings
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+## Fetches libtorch, unless LIBTORCH names a folder that is there
+libtorch:
+	@test -d "$(LIBTORCH)/lib" || scripts/fetch-libtorch "$(LIBTORCH)"
+
+## The bundled model's training data, expanded from its patterns
+starter-set:
+	cargo run --locked --release -p intent-starter -- models/search $(STARTER)
+
+## Rebuilds the model that intentd embeds
+model: build starter-set
+	$(BIN)/intent train $(STARTER)/train.tsv --valid $(STARTER)/valid.tsv \
+		--out-of-scope other --epochs 4 --out models/search.safetensors
+
+## Measures intentd beside its peers. For example: make bench BENCH="--sections http"
+bench: libtorch .venv/bench
+	cargo build --locked --release -p intent -p intentd -p intent-bench --features intentd/torch
+	.venv/bin/python -m benches --data $(DATA) --binaries $(BIN) $(BENCH)
+
+.venv/%: benches/requirements-%.txt
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet --requirement $<
+	@touch $@
