@@ -8,6 +8,7 @@ mod layers;
 mod lookup;
 mod network;
 mod pooling;
+mod transformer;
 
 pub use batch::{Batch, BatchBuilder};
 pub use device::{limit_threads, select_device};
@@ -15,3 +16,4 @@ pub use error::TorchError;
 pub use executor::TorchExecutor;
 pub use lookup::Lookup;
 pub use network::{Dropout, Embedded, Forward, Network, to_vec};
+pub use transformer::{SentencePooling, Transformer, TransformerError, TransformerSpec};

@@ -1,0 +1,118 @@
+//! A BERT encoder that gives each query one vector.
+
+mod block;
+mod packing;
+mod spec;
+mod weights;
+
+use tch::{Device, Kind, TchError, Tensor};
+
+use self::block::Block;
+use self::packing::Packed;
+pub use self::spec::{SentencePooling, TransformerSpec};
+use self::weights::{Checkpoint, Norm};
+use crate::TorchError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TransformerError {
+    #[error("its sizes are impossible: {0}")]
+    Spec(&'static str),
+    #[error("there is no tensor `{0}`")]
+    MissingTensor(String),
+    #[error("tensor `{name}` has shape {found:?}, but the configuration implies {expected:?}")]
+    Shape { name: String, found: Vec<i64>, expected: Vec<usize> },
+    #[error("tensor `{0}` holds something other than finite floating-point numbers")]
+    Values(String),
+    #[error("a query has {found} tokens, but the transformer takes 1 to {limit}")]
+    Length { found: usize, limit: usize },
+    #[error("token {id} is beyond the transformer's vocabulary of {vocabulary}")]
+    Token { id: u32, vocabulary: usize },
+    #[error(transparent)]
+    Torch(#[from] TorchError),
+}
+
+impl From<TchError> for TransformerError {
+    fn from(error: TchError) -> Self {
+        Self::Torch(error.into())
+    }
+}
+
+/// It starts frozen, and has no dropout.
+pub struct Transformer {
+    spec: TransformerSpec,
+    words: Tensor,
+    /// From a query's first token on, with the first segment's vector already added.
+    positions: Tensor,
+    norm: Norm,
+    blocks: Vec<Block>,
+}
+
+impl Transformer {
+    /// Takes tensors under the names that Python's `transformers` gives them, in any floating-point
+    /// type, and ignores those it does not need.
+    pub fn new(
+        spec: TransformerSpec,
+        tensors: impl IntoIterator<Item = (String, Tensor)>,
+        device: Device,
+    ) -> Result<Self, TransformerError> {
+        spec.check()?;
+        let mut checkpoint = Checkpoint::new(tensors, device);
+        let mut table = |name: &str, rows: usize| {
+            checkpoint.take(&format!("embeddings.{name}_embeddings.weight"), &[rows, spec.width])
+        };
+        let words = table("word", spec.vocabulary)?;
+        let positions = table("position", spec.positions)?
+            .f_narrow(0, spec.first_position as i64, spec.token_limit() as i64)?
+            .f_add(&table("token_type", spec.segments)?.f_get(0)?)?;
+        let norm = checkpoint.norm("embeddings.LayerNorm", &spec)?;
+        let blocks = (0..spec.layers)
+            .map(|layer| Block::new(&mut checkpoint, layer, &spec))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { spec, words, positions, norm, blocks })
+    }
+
+    pub fn spec(&self) -> &TransformerSpec {
+        &self.spec
+    }
+
+    /// From token ids to `[queries, width]`, each row of unit length. Nothing is padded, so a
+    /// batch may mix lengths freely.
+    pub fn embed(&self, queries: &[&[u32]]) -> Result<Tensor, TransformerError> {
+        let device = self.words.device();
+        if queries.is_empty() {
+            return Ok(Tensor::f_zeros([0, self.spec.width as i64], (Kind::Float, device))?);
+        }
+        let packed = Packed::new(queries, &self.spec, device)?;
+        let mut tokens = self.words.f_index_select(0, &packed.ids)?;
+        tokens = tokens.f_add_(&self.positions.f_index_select(0, &packed.positions)?)?;
+        tokens = self.norm.apply(&tokens)?;
+        for block in &self.blocks {
+            tokens = block.apply(&tokens, &packed)?;
+        }
+        let pooled = packed.map_groups(&tokens, |group| match self.spec.pooling {
+            SentencePooling::Mean => group.f_mean_dim(1, false, Kind::Float),
+            SentencePooling::FirstToken => group.f_select(1, 0),
+        })?;
+        Ok(unit_rows(&pooled.f_index_select(0, &packed.rows)?)?)
+    }
+
+    /// Makes the last `layers` layers trainable, or all if there are fewer, and freezes the rest.
+    /// Returns the trainable parameters, to be updated in place. The embeddings stay frozen, so
+    /// autograd records nothing below the first trainable layer.
+    pub fn unfreeze_top(&mut self, layers: usize) -> Result<Vec<Tensor>, TransformerError> {
+        let first_trainable = self.blocks.len().saturating_sub(layers);
+        let mut parameters = Vec::new();
+        for (layer, block) in self.blocks.iter().enumerate() {
+            let is_trainable = layer >= first_trainable;
+            for parameter in block.parameters() {
+                let parameter = parameter.f_set_requires_grad(is_trainable)?;
+                parameters.extend(is_trainable.then_some(parameter));
+            }
+        }
+        Ok(parameters)
+    }
+}
+
+fn unit_rows(rows: &Tensor) -> Result<Tensor, TchError> {
+    rows.f_div(&rows.f_norm_scalaropt_dim(2.0, [1], true)?.f_clamp_min(1e-12)?)
+}
