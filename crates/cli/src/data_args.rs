@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use intent_data::{LabelledQueries, ReadOptions, audit, overlap, read_labelled};
 
+use crate::say::say;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading data")]
 pub struct DataArgs {
@@ -34,10 +36,14 @@ impl DataArgs {
         if self.skip_unlabelled {
             let rows = data.len();
             data = data.without_unlabelled();
-            eprintln!("Skipping {} rows with no label.", rows - data.len());
+            match rows - data.len() {
+                0 => {}
+                1 => say!("Skipping 1 row with no label."),
+                skipped => say!("Skipping {skipped} rows with no label."),
+            }
         }
         for finding in audit(&data) {
-            eprintln!("warning: {finding}");
+            say!("warning: {finding}");
         }
         Ok(data)
     }
@@ -45,6 +51,6 @@ impl DataArgs {
 
 pub fn warn_of_overlap(training: &LabelledQueries, held_out: &LabelledQueries) {
     if let Some(finding) = overlap(training, held_out) {
-        eprintln!("warning: {finding}");
+        say!("warning: {finding}");
     }
 }

@@ -54,6 +54,26 @@ pub enum Problem {
     #[error("not readable as {form} ({cause}); export or copy the file again")]
     Damaged { form: &'static str, cause: String },
 
+    #[error(
+        "this zip archive is not an .xlsx workbook ({cause}); \
+         unzip it, or if it is a workbook, save it again as .xlsx"
+    )]
+    NotWorkbook { cause: String },
+
+    #[error(
+        "this row looks like data, but is above the header, {}; \
+         put a header at the top, or delete this row if it is a title",
+        quoted_list(.header)
+    )]
+    DataAboveHeader { header: Vec<String> },
+
+    #[error(
+        "this row, {}, looks like another file's header; keep the files apart, \
+         or save them as JSON Lines if it is data",
+        quoted_list(.found)
+    )]
+    SecondHeader { found: Vec<String> },
+
     #[error("the first row, {}, is not a header; {fix}", quoted_list(.found))]
     NoHeader { found: Vec<String>, fix: String },
 
@@ -82,8 +102,8 @@ pub enum Problem {
     TooFewCells { role: &'static str, separator: char },
 
     #[error(
-        "a quote opens here and closes on line {closes}, but each of these lines looks like a row; \
-         remove the quote if they are rows, or the line breaks if they are one cell"
+        "a quote opens here and closes on line {closes}, but these lines look like rows; \
+         remove the quotes if they are, or save the table as JSON Lines if they are one cell"
     )]
     AmbiguousQuote { closes: u64 },
 

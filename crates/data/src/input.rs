@@ -62,12 +62,8 @@ impl Input {
         read_all(self.stream)
     }
 
-    /// The whole text, whose lines end in LF or CRLF.
     pub fn into_text(self) -> Result<String, Fault> {
-        let mut bytes = read_all(decode(self.stream))?;
-        if ends_lines_with_cr(&bytes) {
-            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
-        }
+        let bytes = read_all(decode(self.stream))?;
         String::from_utf8(bytes).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             Problem::NotUtf8.at(1 + count_line_breaks(valid))
@@ -79,16 +75,6 @@ fn read_all(mut stream: Stream) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     stream.read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// Whether the first line ends in CR alone, as Excel's "Macintosh" forms do. In any other file a
-/// lone CR is part of a query, and must not start a row.
-fn ends_lines_with_cr(bytes: &[u8]) -> bool {
-    let first_break = bytes.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
-    // Python's csv module on Windows often writes CR CR LF, which is one line break.
-    first_break.is_some_and(|at| {
-        !matches!(bytes[at..], [b'\n', ..] | [_, b'\n', ..] | [_, b'\r', b'\n', ..])
-    })
 }
 
 pub(crate) fn count_line_breaks(bytes: &[u8]) -> u64 {

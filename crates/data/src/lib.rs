@@ -5,7 +5,7 @@
 //!
 //! - Tables, in any form: [`read_labelled`], [`read_lexicon`], [`read_taxonomy`], [`read_rules`].
 //! - Other files: [`QueryLines`], [`read_tagged`], [`read_vectors`].
-//! - Checking labelled queries: [`settle_labels`], [`audit`], [`overlap`].
+//! - Checking labelled queries: [`label_mode`], [`audit`], [`overlap`].
 //! - Splitting them: [`validation_split`], [`stratified_folds`].
 
 #![forbid(unsafe_code)]
@@ -17,6 +17,7 @@ mod labelled;
 mod lexicon;
 mod lines;
 mod location;
+mod note;
 mod rules;
 mod table;
 mod tagged;
@@ -26,13 +27,14 @@ mod vectors;
 pub use error::{DataError, Problem};
 pub use excerpt::Examples;
 pub use labelled::audit::{Finding, audit, overlap};
-pub use labelled::mode::{LabelMode, LabelPolicy, Settled, settle_labels};
+pub use labelled::mode::{LabelMode, label_mode};
 pub use labelled::queries::{LabelledQueries, Row};
 pub use labelled::read::{ReadOptions, read_labelled};
 pub use labelled::split::{Split, stratified_folds, validation_split};
 pub use lexicon::read_lexicon;
 pub use lines::QueryLines;
 pub use location::Location;
+pub use note::Note;
 pub use rules::{RuleRow, read_rules};
 pub use tagged::{CorpusKind, TaggedCorpus, read_tagged};
 pub use taxonomy::read_taxonomy;

@@ -35,8 +35,10 @@ impl Iterator for QueryLines {
     type Item = Result<String, DataError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let line = self.lines.next_line().map_err(|fault| fault.within(&self.source));
-        Some(line.transpose()?.map(|(_, text)| text.to_owned()))
+        let query = self.lines.next_line().transpose()?.and_then(|(number, line)| {
+            String::from_utf8(line.to_vec()).map_err(|_| Problem::NotUtf8.at(number))
+        });
+        Some(query.map_err(|fault| fault.within(&self.source)))
     }
 }
 
@@ -51,60 +53,40 @@ fn open_without_reading_ahead(path: &Path) -> io::Result<Stream> {
     }
 }
 
-/// Numbered lines of UTF-8, without their endings.
+/// Numbered lines. Each ends at an LF, and comes without that or the CRs before it.
 pub(crate) struct Lines {
     reader: BufReader<Stream>,
     line: Vec<u8>,
     number: u64,
-    /// LF or CR, whichever ended the first line.
-    terminator: Option<u8>,
     failed: bool,
 }
 
 impl Lines {
     pub fn new(text: Stream) -> Self {
         let reader = BufReader::with_capacity(64 << 10, text);
-        Self { reader, line: Vec::new(), number: 0, terminator: None, failed: false }
+        Self { reader, line: Vec::new(), number: 0, failed: false }
     }
 
-    pub fn next_line(&mut self) -> Result<Option<(u64, &str)>, Fault> {
+    pub fn next_line(&mut self) -> Result<Option<(u64, &[u8])>, Fault> {
         if self.failed {
             return Ok(None);
         }
         self.line.clear();
         self.number += 1;
-        let read = match self.terminator {
-            Some(terminator) => self.reader.read_until(terminator, &mut self.line).map(drop),
-            None => self.read_first_line(),
-        };
-        if let Err(error) = read {
-            self.failed = true;
-            return Err(Problem::Io(error).at(self.number));
-        }
-        if self.line.is_empty() {
-            return Ok(None);
-        }
-        let text = str::from_utf8(&self.line).map_err(|_| Problem::NotUtf8.at(self.number))?;
-        Ok(Some((self.number, text.trim_end_matches(['\n', '\r']))))
-    }
-
-    fn read_first_line(&mut self) -> io::Result<()> {
-        while let Some(&byte) = self.reader.fill_buf()?.first() {
-            if self.line.last() == Some(&b'\r') && byte != b'\n' {
-                self.terminator = Some(b'\r');
-                break;
+        match self.reader.read_until(b'\n', &mut self.line) {
+            Ok(0) => Ok(None),
+            Ok(_) => {
+                while self.line.pop_if(|byte| matches!(byte, b'\n' | b'\r')).is_some() {}
+                Ok(Some((self.number, &self.line)))
             }
-            self.reader.consume(1);
-            self.line.push(byte);
-            if byte == b'\n' {
-                self.terminator = Some(b'\n');
-                break;
+            Err(error) => {
+                self.failed = true;
+                Err(Problem::Io(error).at(self.number))
             }
         }
-        Ok(())
     }
 
     fn has_buffered_line(&self) -> bool {
-        self.terminator.is_some_and(|terminator| self.reader.buffer().contains(&terminator))
+        self.reader.buffer().contains(&b'\n')
     }
 }

@@ -105,10 +105,14 @@ impl Form {
             sample.iter().filter(|fields| test(fields)).count() * 2 > sample.len()
         };
         let is_numbered = columns > 2 && most(|fields| fields[0].parse::<u32>().is_ok());
+        let has_outside_tag = sample.iter().any(|fields| matches!(fields[..], [_, .., "O"]));
 
         let (kind, tag) = if columns == CONLLU_COLUMNS && is_numbered {
             (CorpusKind::PartOfSpeech, 3)
-        } else if columns > 2 || most(|fields| is_entity_tag(fields[fields.len() - 1])) {
+        } else if columns > 2
+            || has_outside_tag
+            || most(|fields| is_entity_tag(fields[fields.len() - 1]))
+        {
             (CorpusKind::Entity, columns - 1)
         } else {
             (CorpusKind::PartOfSpeech, 1)

@@ -9,10 +9,14 @@ use intent_text::normalise;
 use super::duplicates::first_occurrences;
 use super::queries::LabelledQueries;
 use crate::excerpt::{Examples, quoted, quoted_list};
+use crate::location::Location;
+use crate::note::Note;
 
 /// One kind of likely mistake, with a count and the first few cases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
+    /// What was left out or guessed in reading a file.
+    Reading { file: Location, note: Note },
     /// Queries that appear again with other labels.
     ConflictingDuplicates(Examples),
     /// Labels that differ from an earlier one only in case or spacing.
@@ -24,6 +28,7 @@ pub enum Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Reading { file, note } => write!(f, "{file}: {note}"),
             Self::ConflictingDuplicates(cases) => {
                 let subject = cases.counted("query appears", "queries appear");
                 write!(f, "{subject} again with other labels: {cases}")
@@ -43,9 +48,10 @@ impl fmt::Display for Finding {
     }
 }
 
-/// Looks for conflicting duplicates and for labels that are nearly the same.
+/// Gives the readers' notes, then looks for conflicting duplicates and nearly equal labels.
 pub fn audit(data: &LabelledQueries) -> Vec<Finding> {
-    [conflicting_duplicates(data), similar_labels(data)].into_iter().flatten().collect()
+    let notes = data.notes.iter().cloned().map(|(file, note)| Finding::Reading { file, note });
+    notes.chain(conflicting_duplicates(data)).chain(similar_labels(data)).collect()
 }
 
 /// Looks for rows of `test` whose normalised text is in `train`.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::location::{Location, Source};
+use crate::note::Note;
 
 /// Queries with any number of labels each. Two sets are equal if their rows are, wherever those
 /// were read from.
@@ -15,6 +16,7 @@ pub struct LabelledQueries {
     entries: Vec<Entry>,
     label_names: Vec<String>,
     sources: Vec<Source>,
+    pub(super) notes: Vec<(Location, Note)>,
 }
 
 /// One query and its labels.
@@ -49,7 +51,7 @@ impl LabelledQueries {
         for (line, (text, labels)) in (1..).zip(rows) {
             builder.push(text.as_ref(), labels, Origin { source: 0, line });
         }
-        builder.finish(vec![Source { name: "the data".to_owned(), unit: "row" }])
+        builder.finish(vec![Source { name: "the data".to_owned(), unit: "row" }], Vec::new())
     }
 
     pub fn len(&self) -> usize {
@@ -121,7 +123,7 @@ impl LabelledQueries {
                 self.entries[index].origin,
             );
         }
-        builder.finish(self.sources.clone())
+        builder.finish(self.sources.clone(), self.notes.clone())
     }
 }
 
@@ -172,7 +174,7 @@ impl Builder {
         id
     }
 
-    pub fn finish(self, sources: Vec<Source>) -> LabelledQueries {
+    pub fn finish(self, sources: Vec<Source>, notes: Vec<(Location, Note)>) -> LabelledQueries {
         let mut names: Vec<_> = self.ids.into_iter().collect();
         names.sort_unstable();
         let mut sorted_ids = vec![0; names.len()];
@@ -189,6 +191,6 @@ impl Builder {
             start = entry.labels_end;
         }
         let label_names = names.into_iter().map(|(name, _)| name).collect();
-        LabelledQueries { label_names, sources, ..queries }
+        LabelledQueries { label_names, sources, notes, ..queries }
     }
 }

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use super::queries::{Builder, LabelledQueries, Origin};
 use crate::error::DataError;
-use crate::table::{self, Cells, Column, LIST_SEPARATOR};
+use crate::table::{self, Cells, Column, LIST_SEPARATOR, canonical_name};
 
 const TEXT: Column<'_> = Column::new(
     &[
@@ -54,7 +56,7 @@ pub struct ReadOptions {
 
 /// Reads every row of every file, in order. `-` is standard input.
 ///
-/// Rows with no label or several are kept as they are, for [`crate::settle_labels`] to judge.
+/// Rows with no label or several are kept as they are, for [`crate::label_mode`] to judge.
 pub fn read_labelled(
     paths: &[PathBuf],
     options: &ReadOptions,
@@ -64,44 +66,47 @@ pub fn read_labelled(
         LABEL.with_flag("--label-column", options.label_column.as_deref()),
     ];
     let mut builder = Builder::default();
-    let mut sources = Vec::new();
+    let (mut sources, mut notes) = (Vec::new(), Vec::new());
     for (source, path) in paths.iter().enumerate() {
-        sources.push(table::read(
-            path,
-            &columns,
-            options.sheet.as_deref(),
-            |line, [text, labels]| {
-                let list = printed_list(labels);
-                let labels = list.as_deref().unwrap_or(labels).split(LIST_SEPARATOR);
-                builder.push(
-                    text,
-                    labels.map(str::trim).filter(|label| !label.is_empty()),
-                    Origin { source, line },
-                );
-                Ok(())
-            },
-        )?);
+        let add_row = |line, [text, labels]: [&str; 2]| {
+            let list = printed_list(labels);
+            let labels = list.as_deref().unwrap_or(labels).split(LIST_SEPARATOR);
+            let labels = labels.map(|label| canonical_name(label.trim()));
+            builder.push(text, labels.filter(|label| !label.is_empty()), Origin { source, line });
+            Ok(())
+        };
+        let (file, file_notes) = table::read(path, &columns, options.sheet.as_deref(), add_row)?;
+        notes.extend(file_notes.into_iter().map(|note| (file.at(None), note)));
+        sources.push(file);
     }
-    Ok(builder.finish(sources))
+    Ok(builder.finish(sources, notes))
 }
 
-/// Joins the items of a list that was printed into a cell: `["a", "b"]` by JSON, `['a', 'b']` by
-/// pandas, `['a' 'b']` by NumPy or `[a, b]` by DuckDB.
+/// Joins the items of a list that was printed into a cell: `["a", "b"]` or `[1, 2]` by JSON,
+/// `['a', 'b']` by pandas or `['a' 'b']` by NumPy. Anything else, such as `[EU]`, is not a list.
 fn printed_list(cell: &str) -> Option<String> {
     let inside = cell.strip_prefix('[')?.strip_suffix(']')?;
-    if let Ok(items) = serde_json::from_str::<Vec<String>>(cell) {
-        return Some(items.join(LIST_SEPARATOR));
-    }
+    let items = json_items(cell).or_else(|| quoted_items(inside))?;
+    Some(items.join(LIST_SEPARATOR))
+}
+
+fn json_items(list: &str) -> Option<Vec<String>> {
+    let spell = |item| match item {
+        Value::String(name) => Some(name),
+        Value::Null => Some(String::new()),
+        Value::Number(_) | Value::Bool(_) => Some(item.to_string()),
+        Value::Array(_) | Value::Object(_) => None,
+    };
+    serde_json::from_str::<Vec<Value>>(list).ok()?.into_iter().map(spell).collect()
+}
+
+fn quoted_items(inside: &str) -> Option<Vec<String>> {
     let mut items = Vec::new();
     let mut rest = inside.trim_start();
-    while let Some(first) = rest.chars().next() {
-        let (item, after) = match first {
-            '\'' | '"' => rest[1..].split_once(first)?,
-            _ => rest.split_once(',').unwrap_or((rest, "")),
-        };
-        items.push(item);
+    while let Some(quote) = rest.chars().next() {
+        let (item, after) = rest.strip_prefix(['\'', '"'])?.split_once(quote)?;
+        items.push(item.to_owned());
         rest = after.trim_start_matches([',', ' ']);
     }
-    // "[EU] returns [old]" is one label.
-    (!inside.contains(']')).then(|| items.join(LIST_SEPARATOR))
+    Some(items)
 }

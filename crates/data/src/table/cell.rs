@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
+use intent_text::normalise;
 
 use super::Cells;
 
@@ -18,11 +19,32 @@ pub(super) fn is_empty_row(cells: &[impl AsRef<str>]) -> bool {
 /// Trims a cell and puts it on one line. Names are also composed (NFC): they are compared as they
 /// stand, and nobody can see that macOS stored an accent as a character of its own.
 pub(super) fn tidy(cell: &str, holds: Cells) -> Cow<'_, str> {
-    let cell = on_one_line(trim(cell));
+    if cell.chars().all(is_invisible) {
+        return Cow::default();
+    }
+    let cell = on_one_line(match holds {
+        Cells::Name | Cells::Optional => canonical_name(trim(cell)),
+        Cells::Text | Cells::Names => trim(cell),
+    });
     if holds == Cells::Text || cell.is_ascii() {
         return cell;
     }
     ComposingNormalizerBorrowed::new_nfc().normalize(&cell).into_owned().into()
+}
+
+/// One spelling for a whole number or a truth value, which each writer prints in its own way.
+/// Other digits are left alone, since `1.10` and `1.1` may be different sections.
+pub(crate) fn canonical_name(name: &str) -> &str {
+    match name {
+        "True" | "TRUE" => "true",
+        "False" | "FALSE" => "false",
+        _ => name.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(name),
+    }
+}
+
+/// Whether a model would see nothing of `c`.
+fn is_invisible(c: char) -> bool {
+    !c.is_ascii_graphic() && normalise(c.encode_utf8(&mut [0; 4])).is_empty()
 }
 
 /// Makes a space of each run of tabs and line breaks, which not every form can hold.

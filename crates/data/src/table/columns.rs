@@ -76,11 +76,12 @@ impl<'a> Column<'a> {
         if found.len() <= 1 {
             return Ok(found.pop());
         }
+        let found: Vec<_> = found.into_iter().map(|at| names[at].clone()).collect();
+        let have_one_name = found.iter().all(|name| *name == found[0]);
         let fix = match self.flag {
-            Some(flag) => format!("choose one with {flag}, or rename the others"),
-            None => "rename all but one".to_owned(),
+            Some(flag) if !have_one_name => format!("choose one with {flag}, or rename the others"),
+            _ => "rename all but one".to_owned(),
         };
-        let found = found.into_iter().map(|at| names[at].clone()).collect();
         Err(Problem::AmbiguousColumn { role: self.role(), found, fix })
     }
 
@@ -111,6 +112,6 @@ pub(super) fn locate(
 }
 
 /// `Search Query`, `search_query` and `searchQuery` are one name.
-fn comparable(name: &str) -> String {
+pub(super) fn comparable(name: &str) -> String {
     intent_text::normalise(super::trim(name)).replace([' ', '_', '-'], "")
 }

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 
 use super::header::{self, Layout, SAMPLE_ROWS, Sample};
-use super::records::Records;
+use super::records::{Extent, Records};
 use super::{Column, Sink, is_empty_row};
 use crate::error::{Fault, Problem};
+use crate::excerpt::Examples;
+use crate::note::Note;
 
 /// In order of preference, where several fit.
 const SEPARATORS: [u8; 4] = *b"\t,;|";
@@ -30,14 +32,42 @@ impl<'a> Table<'a> {
     pub fn read(&self, sink: &mut Sink<'_>) -> Result<(), Fault> {
         let mut records = Records::new(self.text, self.separator, self.header_is_quoted());
         let (mut record, mut cells) = (Vec::new(), Vec::new());
-        while let Some(line) = records.read(&mut record)? {
-            if self.layout.is_data(line, &record) {
+        let mut joined_lines = Vec::new();
+        while let Some(extent) = records.read(&mut record) {
+            let line = extent.first_line;
+            if extent.last_line > line && record.iter().any(|cell| self.could_hold_rows(cell)) {
+                if self.looks_like_rows(&extent) {
+                    return Err(Problem::AmbiguousQuote { closes: extent.last_line }.at(line));
+                }
+                joined_lines.push((line, extent.last_line));
+            }
+            if self.layout.is_data(line, &record, sink.columns)? {
                 self.pick(&mut record, sink.columns, &mut cells)
                     .map_err(|problem| problem.at(line))?;
                 sink.push(line, &cells)?;
             }
         }
+        sink.notes.extend(self.layout.title_note("line"));
+        if !joined_lines.is_empty() {
+            let ranges = Examples::of(joined_lines, |(from, to)| format!("lines {from} to {to}"));
+            sink.notes.push(Note::JoinedLines(ranges));
+        }
         Ok(())
+    }
+
+    /// Whether the quotes around `cell` might be two stray ones, on different rows.
+    fn could_hold_rows(&self, cell: &str) -> bool {
+        cell.contains('\n') && cell.contains(char::from(self.separator))
+    }
+
+    /// Whether most of a record's lines have enough cells to be rows. One such line is the record's
+    /// own, and a second needs only a comma in a sentence; but a tab is never punctuation.
+    fn looks_like_rows(&self, extent: &Extent<'_>) -> bool {
+        let lines = || extent.text.lines().filter(|line| !line.trim().is_empty());
+        let cells = |line: &str| line.split(char::from(self.separator)).count();
+        let rows = lines().filter(|line| cells(line) >= self.layout.names.len()).count();
+        let too_many_for_chance = if self.separator == b'\t' { 2 } else { 3 };
+        rows >= too_many_for_chance && rows * 2 > lines().count()
     }
 
     /// No usual column name needs quotes, so a writer that quotes the header quotes everything.
@@ -79,9 +109,9 @@ fn sample(text: &str, separator: u8) -> Sample {
     let mut records = Records::new(text, separator, true);
     let (mut sample, mut record) = (Sample::new(), Vec::new());
     while sample.len() < SAMPLE_ROWS
-        && let Ok(Some(line)) = records.read(&mut record)
+        && let Some(extent) = records.read(&mut record)
     {
-        header::add_row(&mut sample, line, &record);
+        header::add_row(&mut sample, extent.first_line, &record);
     }
     sample
 }

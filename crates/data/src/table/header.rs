@@ -4,9 +4,11 @@ use std::cmp::Ordering;
 
 use foldhash::HashSet;
 
-use super::columns::{Column, locate};
+use super::columns::{Column, comparable, locate};
 use super::trim;
 use crate::error::{Fault, Problem};
+use crate::excerpt::{Examples, quoted_list};
+use crate::note::Note;
 
 /// How many rows to judge a table by.
 pub(super) const SAMPLE_ROWS: usize = 1000;
@@ -14,6 +16,9 @@ pub(super) const SAMPLE_ROWS: usize = 1000;
 /// How many rows may be a title or export details. The deeper the search, the likelier that a row
 /// of data passes for the header, and hides those above it.
 const TITLE_ROWS: usize = 20;
+
+/// A longer cell is not worth comparing with the names of columns, in every row of a large file.
+const LONGEST_NAME_BYTES: usize = 64;
 
 /// A table's first rows that are not empty: the line and the trimmed cells of each.
 pub(super) type Sample = Vec<(u64, Vec<String>)>;
@@ -26,6 +31,8 @@ pub(super) struct Layout {
     pub places: Vec<Option<usize>>,
     /// The name of every column up to the last that has one; blanks if there is no header.
     pub names: Vec<String>,
+    /// The rows above the header.
+    title: Sample,
 }
 
 impl Layout {
@@ -53,7 +60,30 @@ impl Layout {
         }
         let places = locate(columns, names).map_err(|problem| problem.at(*line))?;
         let width = filled(names).last().map_or(0, |last| last + 1);
-        Ok((reading, Self { header_line: Some(*line), places, names: names[..width].to_vec() }))
+        let sample = &samples[reading];
+        let title = sample.iter().take_while(|(above, _)| above < line).cloned().collect();
+        let layout =
+            Self { header_line: Some(*line), places, names: names[..width].to_vec(), title };
+        match layout.title.iter().find(|row| layout.looks_like_data(row, sample)) {
+            Some(&(line, _)) => Err(Problem::DataAboveHeader { header: layout.names }.at(line)),
+            None => Ok((reading, layout)),
+        }
+    }
+
+    /// Whether a row has an item, and a class that another row has too. Export details, such as
+    /// `Date,2024-03-01`, fill the same cells but do not repeat.
+    fn looks_like_data(&self, (line, cells): &(u64, Vec<String>), sample: &Sample) -> bool {
+        let [Some(item), Some(class), ..] = self.places[..] else { return false };
+        [item, class].iter().all(|&at| cells.get(at).is_some_and(|cell| !cell.is_empty()))
+            && sample.iter().any(|(other, row)| other != line && row.get(class) == cells.get(class))
+    }
+
+    /// `unit` is what the file's rows are called.
+    pub fn title_note(&self, unit: &str) -> Option<Note> {
+        let rows = Examples::of(&self.title, |(line, cells)| {
+            format!("{} ({unit} {line})", quoted_list(filled(cells).map(|at| &cells[at])))
+        });
+        (rows.count() > 0).then_some(Note::Title(rows))
     }
 
     /// Two columns need no header when the data shows which is the class, by having fewer distinct
@@ -78,23 +108,44 @@ impl Layout {
         };
         let mut places = vec![Some(item), Some(class)];
         places.resize(columns.len(), None);
-        let layout = Self { header_line: None, places, names: vec![String::new(); right + 1] };
+        let names = vec![String::new(); right + 1];
+        let layout = Self { header_line: None, places, names, title: Sample::new() };
         rest.iter().any(|(_, cells)| cells.get(class) == first.get(class)).then_some(layout)
     }
 
     /// Whether a row is data: neither empty, nor the header or above it, nor the header again, as
-    /// joining files leaves it.
-    pub fn is_data(&self, line: u64, cells: &[impl AsRef<str>]) -> bool {
-        let repeats_name =
-            |&at: &usize| cells.get(at).is_some_and(|cell| trim(cell.as_ref()) == self.names[at]);
-        let is_header = |header| line <= header || self.places.iter().flatten().all(repeats_name);
-        !self.header_line.is_some_and(is_header) && !super::is_empty_row(cells)
+    /// joining files leaves it. A header with other names or in another order is an error.
+    pub fn is_data(
+        &self,
+        line: u64,
+        cells: &[impl AsRef<str>],
+        columns: &[Column<'_>],
+    ) -> Result<bool, Fault> {
+        if self.header_line.is_some_and(|header| line <= header) || super::is_empty_row(cells) {
+            return Ok(false);
+        }
+        if !is_header(columns, cells) {
+            return Ok(true);
+        }
+        let found: Vec<_> = cells.iter().map(|cell| trim(cell.as_ref()).to_owned()).collect();
+        let repeats_name = |&at: &usize| {
+            found.get(at).is_some_and(|name| comparable(name) == comparable(&self.names[at]))
+        };
+        if self.places.iter().flatten().all(repeats_name) {
+            Ok(false)
+        } else {
+            Err(Problem::SecondHeader { found }.at(line))
+        }
     }
 }
 
 /// Whether one of the first rows names every required column.
 pub(super) fn has_header(sample: &Sample, columns: &[Column<'_>]) -> bool {
-    sample.iter().take(TITLE_ROWS + 1).any(|(_, cells)| unnamed(columns, cells) == 0)
+    sample.iter().take(TITLE_ROWS + 1).any(|(_, cells)| is_header(columns, cells))
+}
+
+fn is_header(columns: &[Column<'_>], cells: &[impl AsRef<str>]) -> bool {
+    columns.iter().all(|column| !column.is_required() || is_named(column, cells))
 }
 
 /// Adds a row to `sample` unless it is empty.
@@ -108,8 +159,12 @@ fn filled(cells: &[String]) -> impl Iterator<Item = usize> {
     (0..cells.len()).filter(|&at| !cells[at].is_empty())
 }
 
-fn is_named(column: &Column<'_>, cells: &[String]) -> bool {
-    cells.iter().any(|cell| column.answers_to(cell))
+fn is_named(column: &Column<'_>, cells: &[impl AsRef<str>]) -> bool {
+    let could_be_name = |cell: &str| column.chosen.is_some() || cell.len() <= LONGEST_NAME_BYTES;
+    cells
+        .iter()
+        .map(|cell| trim(cell.as_ref()))
+        .any(|cell| could_be_name(cell) && column.answers_to(cell))
 }
 
 /// How many required columns `cells` does not name.

@@ -13,9 +13,18 @@ type Object = Map<String, Value>;
 pub(super) fn recognises(text: &str) -> bool {
     let start = skip_filler(text);
     match start.strip_prefix('[') {
-        Some(items) => skip_filler(items).starts_with(['{', '[', ']', '"']),
-        None => start.starts_with('{'),
+        Some(items) => {
+            let first = skip_filler(items);
+            first.starts_with(['[', ']', '"']) || starts_object(first)
+        }
+        None => starts_object(start),
     }
+}
+
+/// A query may start with a brace too, as `{brand} shoes` does. Python's single quotes pass, so
+/// that they are reported as bad JSON.
+fn starts_object(text: &str) -> bool {
+    text.strip_prefix('{').is_some_and(|keys| keys.trim_start().starts_with(['"', '\'', '}']))
 }
 
 pub(super) fn read(text: &str, sink: &mut Sink<'_>) -> Result<(), Fault> {
@@ -25,6 +34,12 @@ pub(super) fn read(text: &str, sink: &mut Sink<'_>) -> Result<(), Fault> {
     while let Some((line, object)) = objects.next()? {
         if object.values().all(|value| value.is_null() || value == "") {
             continue;
+        }
+        // A row has its text at least as a plain value.
+        if sink.rows == 0 && object.values().all(|value| value.is_object() || value.is_array()) {
+            let form = "a whole table in one JSON object";
+            let fix = "write an object for each row (in pandas, to_json(orient=\"records\"))";
+            return Err(Problem::UnsupportedForm { form, fix }.at(line));
         }
         let cells = keys.pick(&object, columns).map_err(|problem| problem.at(line))?;
         sink.push(line, &cells)?;

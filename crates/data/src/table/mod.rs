@@ -15,15 +15,29 @@ mod workbook;
 use std::borrow::Cow;
 use std::path::Path;
 
+pub(crate) use cell::canonical_name;
 use cell::{is_empty_row, tidy, trim};
 pub(crate) use columns::{Cells, Column};
 
 use crate::error::{DataError, Fault, Problem};
 use crate::input::{Input, ZIP_MAGIC};
 use crate::location::Source;
+use crate::note::Note;
 
 const PARQUET_MAGIC: &[u8] = b"PAR1";
-const OLD_OFFICE_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0";
+
+/// The first bytes of forms that are not read, with what each is and what to do about it.
+const UNSUPPORTED_FORMS: [(&[u8], &str, &str); 5] = [
+    (
+        b"\xd0\xcf\x11\xe0",
+        "an .xls workbook, or one with a password",
+        "save it as .xlsx with no password",
+    ),
+    (b"ARROW1\0", "a Feather (Arrow) file", "save it as Parquet"),
+    (b"BZh91AY&SY", "compressed with bzip2", "decompress it first"),
+    (b"\xfd7zXZ\0", "compressed with xz", "decompress it first"),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd", "decompress it first"),
+];
 
 /// What joins several values in one cell.
 pub(crate) const LIST_SEPARATOR: &str = "|";
@@ -35,7 +49,7 @@ pub(crate) fn read<const N: usize>(
     columns: &[Column<'_>; N],
     sheet: Option<&str>,
     mut visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
-) -> Result<Source, DataError> {
+) -> Result<(Source, Vec<Note>), DataError> {
     let mut source = Source::of(path);
     let mut visit = |line, cells: &[Cow<'_, str>]| {
         let cells: [_; N] =
@@ -47,9 +61,9 @@ pub(crate) fn read<const N: usize>(
         }
         visit(line, cells.each_ref().map(|cell| &**cell))
     };
-    let mut sink = Sink { columns, visit: &mut visit, rows: 0 };
+    let mut sink = Sink { columns, visit: &mut visit, rows: 0, notes: Vec::new() };
     match read_any_form(path, sheet, &mut source, &mut sink) {
-        Ok(()) if sink.rows > 0 => Ok(source),
+        Ok(()) if sink.rows > 0 => Ok((source, sink.notes)),
         Ok(()) => Err(Fault::from(Problem::NoRows).within(&source)),
         Err(fault) => Err(fault.within(&source)),
     }
@@ -57,11 +71,12 @@ pub(crate) fn read<const N: usize>(
 
 type Visit<'a> = dyn FnMut(u64, &[Cow<'_, str>]) -> Result<(), Problem> + 'a;
 
-/// Takes the rows of a table.
+/// Takes the rows of a table, and notes on how they were read.
 struct Sink<'a> {
     columns: &'a [Column<'a>],
     visit: &'a mut Visit<'a>,
     rows: usize,
+    notes: Vec<Note>,
 }
 
 impl Sink<'_> {
@@ -85,9 +100,10 @@ fn read_any_form(
     } else if input.head.starts_with(ZIP_MAGIC) {
         source.unit = "row";
         workbook::read(input.into_bytes()?, sheet, source, sink)
-    } else if input.head.starts_with(OLD_OFFICE_MAGIC) {
-        let form = "an .xls workbook, or one with a password";
-        Err(Problem::UnsupportedForm { form, fix: "save it as .xlsx with no password" }.into())
+    } else if let Some(&(_, form, fix)) =
+        UNSUPPORTED_FORMS.iter().find(|(magic, ..)| input.head.starts_with(magic))
+    {
+        Err(Problem::UnsupportedForm { form, fix }.into())
     } else {
         read_text(without_code_fence(&input.into_text()?), sink)
     }
@@ -96,6 +112,11 @@ fn read_any_form(
 fn read_text(text: &str, sink: &mut Sink<'_>) -> Result<(), Fault> {
     if json::recognises(text) {
         return json::read(text, sink);
+    }
+    if !text.trim().contains('\n') && text.trim().contains('\r') {
+        let form = "text whose lines end in CR alone";
+        let fix = "save it with LF or CRLF line endings (in Excel, \"CSV UTF-8\")";
+        return Err(Problem::UnsupportedForm { form, fix }.into());
     }
     let table = delimited::Table::find(text, sink.columns);
     let takes_labels = sink.columns[1].cells == Cells::Names;

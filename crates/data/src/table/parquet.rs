@@ -4,17 +4,19 @@ use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
+use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
 
 use super::columns::locate;
-use super::{Cells, Column, LIST_SEPARATOR, Sink, is_empty_row};
+use super::{Cells, Column, LIST_SEPARATOR, Sink, is_empty_row, trim};
 use crate::error::{Fault, Problem};
 
 pub(super) fn read(bytes: Vec<u8>, sink: &mut Sink<'_>) -> Result<(), Fault> {
     let file = guarded(|| SerializedFileReader::new(Bytes::from(bytes)))?;
+    check_compression(&file)?;
     let schema = file.metadata().file_metadata().schema();
     let names: Vec<_> = schema.get_fields().iter().map(|field| field.name().to_owned()).collect();
     let places = locate(sink.columns, &names)?;
@@ -28,6 +30,19 @@ pub(super) fn read(bytes: Vec<u8>, sink: &mut Sink<'_>) -> Result<(), Fault> {
         file.get_row_iter(Some(projection))
     })?;
 
+    // Advanced only as far as a row whose wanted cells are empty, which most files never have.
+    let mut whole_rows = None;
+    let mut is_wholly_empty = |number| {
+        let row = guarded(|| {
+            let rows = match &mut whole_rows {
+                Some(rows) => rows,
+                None => whole_rows.insert((1..).zip(file.get_row_iter(None)?)),
+            };
+            rows.find(|&(at, _)| at == number).map(|(_, row)| row).transpose()
+        });
+        matches!(row, Ok(Some(row)) if row.get_column_iter().all(|(_, field)| is_empty(field)))
+    };
+
     let mut number = 0;
     while let Some(row) = guarded(|| rows.next().transpose())? {
         number += 1;
@@ -38,11 +53,34 @@ pub(super) fn read(bytes: Vec<u8>, sink: &mut Sink<'_>) -> Result<(), Fault> {
         };
         let cells: Result<Vec<_>, _> = sink.columns.iter().zip(&places).map(pick).collect();
         let cells = cells.map_err(|problem| problem.at(number))?;
-        if !is_empty_row(&cells) {
+        if !(is_empty_row(&cells) && is_wholly_empty(number)) {
             sink.push(number, &cells)?;
         }
     }
     Ok(())
+}
+
+fn check_compression(file: &impl FileReader) -> Result<(), Problem> {
+    let mut chunks = file.metadata().row_groups().iter().flat_map(|group| group.columns());
+    if chunks.any(|chunk| matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO))
+    {
+        let form = "Parquet compressed with Brotli or LZO";
+        return Err(Problem::UnsupportedForm {
+            form,
+            fix: "save it with snappy, zstd, gzip or LZ4",
+        });
+    }
+    Ok(())
+}
+
+fn is_empty(field: &Field) -> bool {
+    match field {
+        Field::Null => true,
+        Field::Str(text) => trim(text).is_empty(),
+        Field::Float(number) => number.is_nan(),
+        Field::Double(number) => number.is_nan(),
+        _ => false,
+    }
 }
 
 /// The library's row reader panics on some damaged pages, and on types that it does not know.

@@ -6,8 +6,15 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Fault, Problem};
 use crate::input::count_line_breaks;
+
+/// The lines that one record takes up: several, if a quoted cell holds line breaks.
+pub(super) struct Extent<'a> {
+    pub first_line: u64,
+    pub last_line: u64,
+    /// The record as it was written.
+    pub text: &'a str,
+}
 
 pub(super) struct Records<'a> {
     text: &'a str,
@@ -24,23 +31,21 @@ impl<'a> Records<'a> {
         Self { text, separator, quotes_every_cell, offset: 0, line: 1 }
     }
 
-    /// Fills `cells` with the next record, untrimmed, and returns the line on which it starts.
-    pub fn read(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<Option<u64>, Fault> {
+    /// Fills `cells` with the next record, untrimmed.
+    pub fn read(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Option<Extent<'a>> {
         if self.offset >= self.text.len() {
-            return Ok(None);
+            return None;
         }
         cells.clear();
-        let first_line = self.line;
+        let (start, first_line) = (self.offset, self.line);
         loop {
-            cells.push(match self.quoted_cell()? {
-                Some(cell) => cell,
-                None => self.plain_cell().into(),
-            });
-            let end = self.text.as_bytes().get(self.offset);
+            cells.push(self.quoted_cell().unwrap_or_else(|| self.plain_cell().into()));
+            let end = self.offset;
             self.offset += 1;
-            if end != Some(&self.separator) {
+            if self.text.as_bytes().get(end) != Some(&self.separator) {
+                let last_line = self.line;
                 self.line += 1;
-                return Ok(Some(first_line));
+                return Some(Extent { first_line, last_line, text: &self.text[start..end] });
             }
         }
     }
@@ -57,55 +62,19 @@ impl<'a> Records<'a> {
     }
 
     /// Takes the next cell if it is a quoted one.
-    fn quoted_cell(&mut self) -> Result<Option<Cow<'a, str>>, Fault> {
-        let Some(opened) = self.text[self.offset..].trim_start_matches(' ').strip_prefix('"')
-        else {
-            return Ok(None);
-        };
-        let Some((inside, after)) = split_at_closing_quote(opened) else {
-            return Ok(None);
-        };
+    fn quoted_cell(&mut self) -> Option<Cow<'a, str>> {
+        let opened = self.text[self.offset..].trim_start_matches(' ').strip_prefix('"')?;
+        let (inside, after) = split_at_closing_quote(opened)?;
         let after = after.trim_start_matches([' ', '\r']);
         if after.bytes().next().is_some_and(|byte| !self.ends_cell(byte)) {
-            return Ok(None);
+            return None;
         }
-        let end = self.text.len() - after.len();
-        let line_breaks = count_line_breaks(inside.as_bytes());
-        if !self.quotes_every_cell {
-            if self.separator == b'\t' {
-                if !is_spreadsheet_quoting(inside) {
-                    return Ok(None);
-                }
-            } else if line_breaks > 0 && self.could_be_rows(inside, end) {
-                return Err(
-                    Problem::AmbiguousQuote { closes: self.line + line_breaks }.at(self.line)
-                );
-            }
+        if self.separator == b'\t' && !self.quotes_every_cell && !is_spreadsheet_quoting(inside) {
+            return None;
         }
-        self.offset = end;
-        self.line += line_breaks;
-        Ok(Some(if inside.contains('"') {
-            inside.replace("\"\"", "\"").into()
-        } else {
-            inside.into()
-        }))
-    }
-
-    /// Whether the lines of a quoted cell read as well as rows between two stray quotes: each has
-    /// as many separators as the next, and none is punctuation, which a space would follow.
-    fn could_be_rows(&self, inside: &str, end: usize) -> bool {
-        let separator = char::from(self.separator);
-        let mut followers = inside.split(separator).skip(1).peekable();
-        if followers.peek().is_none() || followers.any(|next| next.starts_with(char::is_whitespace))
-        {
-            return false;
-        }
-        let start = self.text[..self.offset].rfind('\n').map_or(0, |at| at + 1);
-        let end = self.text[end..].find('\n').map_or(self.text.len(), |at| end + at);
-        let lines = self.text[start..end].lines().filter(|line| !line.trim().is_empty());
-        let mut counts = lines.map(|line| line.matches(separator).count());
-        let first = counts.next();
-        counts.all(|count| Some(count) == first)
+        self.offset = self.text.len() - after.len();
+        self.line += count_line_breaks(inside.as_bytes());
+        Some(if inside.contains('"') { inside.replace("\"\"", "\"").into() } else { inside.into() })
     }
 }
 
@@ -125,10 +94,5 @@ fn split_at_closing_quote(text: &str) -> Option<(&str, &str)> {
 /// Whether a spreadsheet would have quoted this tab-separated cell. If not, the quotes are the
 /// user's, as in a search for an `"exact phrase"`.
 fn is_spreadsheet_quoting(inside: &str) -> bool {
-    let spans_rows = inside.contains('\t') && inside.contains('\n');
-    // A backslash escape is the mark of a raw log.
-    let needs_quotes = inside
-        .find(['\t', '\n', '\r', '"', ',', ';'])
-        .is_some_and(|at| !inside[..at].ends_with('\\'));
-    inside.is_empty() || needs_quotes && !spans_rows
+    inside.is_empty() || inside.contains(['\t', '\n', '\r', '"', ',', ';'])
 }

@@ -11,6 +11,7 @@ use super::{Column, Sink};
 use crate::error::{Fault, Problem};
 use crate::excerpt::quoted;
 use crate::location::Source;
+use crate::note::Note;
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
@@ -24,16 +25,21 @@ pub(super) fn read(
     source: &mut Source,
     sink: &mut Sink<'_>,
 ) -> Result<(), Fault> {
-    let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut workbook = Workbook::new(Cursor::new(bytes))
+        .map_err(|error| Problem::NotWorkbook { cause: error.to_string() })?;
+    if workbook.sheet_names().is_empty() {
+        return Err(Problem::NotWorkbook { cause: "it has no sheets".to_owned() }.into());
+    }
     let sheet = match sheet {
         Some(name) => named_sheet(&workbook, name)?,
-        None => sheet_with_table(&mut workbook, sink.columns)?,
+        None => sheet_with_table(&mut workbook, sink)?,
     };
     source.name += &format!(", sheet {}", quoted(&sheet));
     let (_, layout) = Layout::find(&[sample(&mut workbook, &sheet)?], sink.columns)?;
+    sink.notes.extend(layout.title_note("row"));
 
     for_each_row(&mut workbook, &sheet, |number, row| {
-        if layout.is_data(number, row) {
+        if layout.is_data(number, row, sink.columns)? {
             let pick = |(column, place): (&Column<'_>, &Option<usize>)| match place
                 .and_then(|at| row.get(at))
             {
@@ -58,17 +64,26 @@ fn named_sheet(workbook: &Workbook, name: &str) -> Result<String, Problem> {
     sheet.ok_or_else(|| Problem::MissingSheet { name: name.to_owned(), found })
 }
 
-/// The one visible sheet with the wanted header; failing that, the one with anything in it.
-fn sheet_with_table(workbook: &mut Workbook, columns: &[Column<'_>]) -> Result<String, Fault> {
-    let (mut with_header, mut with_rows) = (Vec::new(), Vec::new());
+/// The one visible sheet with the wanted header; failing that, the one with anything in it. Notes
+/// the other sheets that hold anything, hidden or not.
+fn sheet_with_table(workbook: &mut Workbook, sink: &mut Sink<'_>) -> Result<String, Fault> {
+    let columns = sink.columns;
+    let (mut with_header, mut with_rows, mut unread) = (Vec::new(), Vec::new(), Vec::new());
     for sheet in workbook.sheets_metadata().to_vec() {
-        if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
-            let sample = sample(workbook, &sheet.name)?;
-            if header::has_header(&sample, columns) {
+        if sheet.typ != SheetType::WorkSheet {
+            continue;
+        }
+        let sample = sample(workbook, &sheet.name)?;
+        if sample.is_empty() {
+            continue;
+        }
+        unread.push(sheet.name.clone());
+        match sheet.visible {
+            SheetVisible::Visible if header::has_header(&sample, columns) => {
                 with_header.push(sheet.name);
-            } else if !sample.is_empty() {
-                with_rows.push(sheet.name);
             }
+            SheetVisible::Visible => with_rows.push(sheet.name),
+            SheetVisible::Hidden | SheetVisible::VeryHidden => {}
         }
     }
     let mut found = if with_header.is_empty() { with_rows } else { with_header };
@@ -81,7 +96,12 @@ fn sheet_with_table(workbook: &mut Workbook, columns: &[Column<'_>]) -> Result<S
         };
         return Err(Problem::AmbiguousSheet { found, fix }.into());
     }
-    Ok(found.pop().ok_or(Problem::NoRows)?)
+    let chosen = found.pop().ok_or(Problem::NoRows)?;
+    unread.retain(|sheet| *sheet != chosen);
+    if !unread.is_empty() {
+        sink.notes.push(Note::UnreadSheets(unread));
+    }
+    Ok(chosen)
 }
 
 fn sample(workbook: &mut Workbook, sheet: &str) -> Result<Sample, Fault> {
@@ -105,8 +125,8 @@ fn for_each_row(
 ) -> Result<(), Fault> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
     let (mut number, mut row) = (1, Vec::new());
-    while let Some(cell) = cells.next_cell().map_err(damaged)? {
-        let (row_index, column) = cell.get_position();
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        let (row_index, column) = cell.pos;
         let (cell_row, column) = (u64::from(row_index) + 1, column as usize);
         if cell_row != number {
             if visit(number, &row)?.is_break() {
@@ -121,7 +141,13 @@ fn for_each_row(
         if row.len() <= column {
             row.resize_with(column + 1, || Cell::Text(Cow::default()));
         }
-        row[column] = Cell::from(cell.get_value());
+        row[column] = match cell.value {
+            // Libraries store a text that starts with `=` as a formula, and do not calculate it.
+            DataRef::Empty | DataRef::Int(0) | DataRef::Float(0.0) if cell.formula.is_some() => {
+                Cell::Other("a formula whose result is missing or 0")
+            }
+            value => Cell::from(&value),
+        };
     }
     visit(number, &row).map(drop)
 }

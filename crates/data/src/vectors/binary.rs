@@ -60,8 +60,9 @@ fn add_word(
     values: &[u8],
     wanted: &dyn Fn(&str) -> bool,
 ) -> Result<(), Problem> {
-    let word = str::from_utf8(word).map_err(|_| Problem::NotUtf8)?;
-    let Some(vector) = vectors.place_for(word, wanted) else {
+    // The original tool cuts long words in the middle of a character. No query has such a word.
+    let Some(vector) = str::from_utf8(word).ok().and_then(|word| vectors.place_for(word, wanted))
+    else {
         return Ok(());
     };
     for (value, bytes) in vector.iter_mut().zip(values.as_chunks().0) {

@@ -31,6 +31,20 @@ struct Slot {
 }
 
 impl WordVectors {
+    /// Each row must have `dimension` finite values.
+    pub fn from_rows<'a>(
+        dimension: usize,
+        rows: impl Iterator<Item = (&'a str, &'a [f32])>,
+    ) -> Self {
+        let mut vectors = Self::new(dimension);
+        for (word, row) in rows {
+            if let Some(place) = vectors.place_for(word, &|_| true) {
+                place.copy_from_slice(row);
+            }
+        }
+        vectors
+    }
+
     pub fn dimension(&self) -> usize {
         self.dimension
     }
@@ -46,6 +60,13 @@ impl WordVectors {
     /// The vector of a normalised word.
     pub fn get(&self, word: &str) -> Option<&[f32]> {
         self.slots.get(word).map(|slot| &self.values[slot.start..][..self.dimension])
+    }
+
+    /// In the order that they were given.
+    pub fn words(&self) -> Vec<&str> {
+        let mut slots = Vec::from_iter(&self.slots);
+        slots.sort_unstable_by_key(|(_, slot)| slot.start);
+        slots.into_iter().map(|(word, _)| word.as_str()).collect()
     }
 
     fn new(dimension: usize) -> Self {

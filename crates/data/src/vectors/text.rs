@@ -17,6 +17,15 @@ pub(super) fn read(stream: Stream, wanted: &dyn Fn(&str) -> bool) -> Result<Word
             continue;
         }
         last_line = number;
+        let line = match str::from_utf8(line) {
+            Ok(line) => line,
+            // word2vec, which writes a header, cuts long words in the middle of a character.
+            Err(_) if header.is_some() => {
+                words += 1;
+                continue;
+            }
+            Err(_) => return Err(Problem::NotUtf8.at(number)),
+        };
         let vectors = match &mut vectors {
             Some(vectors) => vectors,
             None => {

@@ -1,50 +1,47 @@
 //! Choosing the label mode, reporting likely mistakes, and deriving one set from another.
 
-use intent_data::{LabelMode, LabelPolicy, LabelledQueries, audit, overlap, settle_labels};
+use intent_data::{LabelMode, LabelledQueries, audit, label_mode, overlap};
 
 use crate::files::{assert_fails, rows};
 
-const NO_FLAGS: LabelPolicy = LabelPolicy { multi_label: false, skip_unlabelled: false };
-const MULTI_LABEL: LabelPolicy = LabelPolicy { multi_label: true, ..NO_FLAGS };
-const SKIP_UNLABELLED: LabelPolicy = LabelPolicy { skip_unlabelled: true, ..NO_FLAGS };
+const NO_FLAGS: bool = false;
+const MULTI_LABEL: bool = true;
 
-/// Settles so many rows with no label, one and two. Returns the mode, the rows kept and skipped.
-fn settle(counts: [usize; 3], policy: LabelPolicy) -> Result<(LabelMode, usize, usize), String> {
+/// The mode of so many rows with no label, one and two.
+fn mode(counts: [usize; 3], multi_label: bool) -> Result<LabelMode, String> {
     let all: Vec<_> = ["", "a", "a|b"]
         .into_iter()
         .zip(counts)
         .flat_map(|(labels, count)| vec![("q", labels); count])
         .collect();
-    let settled = settle_labels(rows(&all), policy).map_err(|error| error.to_string())?;
-    Ok((settled.mode, settled.data.len(), settled.skipped))
+    label_mode(&rows(&all), multi_label).map_err(|error| error.to_string())
 }
 
 #[test]
 fn the_mode_follows_the_data() {
-    assert_eq!(settle([0, 100, 0], NO_FLAGS), Ok((LabelMode::Single, 100, 0)));
-    assert_eq!(settle([30, 50, 20], NO_FLAGS), Ok((LabelMode::Multi, 100, 0)));
-    assert_eq!(settle([0, 1, 2], NO_FLAGS), Ok((LabelMode::Multi, 3, 0)));
+    assert_eq!(mode([0, 100, 0], NO_FLAGS), Ok(LabelMode::Single));
+    assert_eq!(mode([30, 50, 20], NO_FLAGS), Ok(LabelMode::Multi));
+    assert_eq!(mode([0, 1, 2], NO_FLAGS), Ok(LabelMode::Multi));
 }
 
 #[test]
 fn a_few_rows_with_several_labels_need_a_flag() {
     assert_fails(
-        settle([0, 98, 2], NO_FLAGS),
+        mode([0, 98, 2], NO_FLAGS),
         "2 rows have several labels, but the rest have one at most (the data, row 99; the data, row 100)",
     );
-    assert_fails(settle([0, 4, 1], SKIP_UNLABELLED), "1 row has several labels");
-    assert_eq!(settle([1, 97, 2], MULTI_LABEL), Ok((LabelMode::Multi, 100, 0)));
+    assert_fails(mode([0, 4, 1], NO_FLAGS), "1 row has several labels");
+    assert_eq!(mode([1, 97, 2], MULTI_LABEL), Ok(LabelMode::Multi));
 }
 
 #[test]
 fn empty_labels_alone_never_make_data_multi_label() {
-    let message = settle([60, 40, 0], NO_FLAGS).unwrap_err();
+    let message = mode([60, 40, 0], NO_FLAGS).unwrap_err();
     assert!(
         message.contains("row 5; and 55 more") && message.contains("--skip-unlabelled"),
         "{message}"
     );
-    assert_eq!(settle([60, 40, 0], SKIP_UNLABELLED), Ok((LabelMode::Single, 40, 60)));
-    assert_fails(settle([9, 0, 0], MULTI_LABEL), "no row has a label");
+    assert_fails(mode([9, 0, 0], MULTI_LABEL), "no row has a label");
 }
 
 #[test]
@@ -86,6 +83,7 @@ fn derived_sets_keep_locations_and_only_the_labels_in_use() {
     let selected = data.select(&[2, 1]);
     assert_eq!(selected, rows(&[("three", "c"), ("two", "")]));
     assert_eq!(selected.location(0).to_string(), "the data, row 3");
+    assert_eq!(data.without_unlabelled(), data.select(&[0, 2]));
     assert_eq!(data.select(&[]), LabelledQueries::default());
 
     let merged = data.rename_labels(&[("a".into(), "z".into()), ("b".into(), "z".into())].into());

@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::files::{assert_fails, gzip, labelled, labelled_with, rows, utf16};
+use crate::files::{assert_fails, gzip, labelled, labelled_with, notes, rows, utf16};
 
 #[test]
 fn files_as_people_save_them_equal_the_clean_one() {
@@ -14,7 +14,7 @@ fn files_as_people_save_them_equal_the_clean_one() {
     for saved in [
         clean,
         "\u{feff}text,label\r\nhi there,greet\r\n几点了,time",
-        "text,label\rhi there,greet\r几点了,time\r",
+        "text,label\nhi there,greet\nText, LABEL\n几点了,time\n",
         "text,label\r\r\nhi there,greet\r\r\n几点了,time\r\r\n",
         "sep=;\nIntent ; ID; Search Query \n greet ;1; hi there\n;;\ntime;2;几点了\n;;\n",
         "Intents\nExported, 2 rows\n\n,text,label,\n0,hi there,greet,\n\n1,几点了,time,\n",
@@ -33,8 +33,8 @@ fn files_as_people_save_them_equal_the_clean_one() {
 fn stray_quotes_in_a_query_log_stay_in_the_text() {
     let log = [
         ("\"set a timer", "timer"),
-        ("tv 55\"", "shop"),
         ("\"exact phrase\"", "web"),
+        ("tv 55\"", "shop"),
         ("\"i\"m out", "bye"),
     ];
     let lines: String = log.iter().map(|(text, label)| format!("{text}\t{label}\n")).collect();
@@ -64,10 +64,63 @@ fn stray_quotes_in_csv_never_swallow_rows() {
         labelled("text,label\n\"open,a\nnext,b\n"),
         Ok(rows(&[("\"open", "a"), ("next", "b")]))
     );
-    assert_fails(
-        labelled("text,label\n\"open,a\nnext,b\ntv 55\",c\n"),
-        "FILE, line 2: a quote opens here and closes on line 4",
+    for file in [
+        "text,label\n\"open,a\nnext,b\ntv 55\",c\n",
+        "text,label\n\"open, cheap,a\nrent 1,000,b\ntv 55\",c\n",
+        "text, label\n\"open, a\nnext, b\ntv 55\", c\n",
+        "label,text\na,\"open\nb,next\nc,tv 55\"\n",
+        "\"text\",\"label\"\n\"open,a\nnext,b\ntv 55\",c\n",
+        "\"text\"\t\"label\"\n\"open\ta\nnext\tb\ntv 55\"\tc\n",
+    ] {
+        assert_fails(labelled(file), "FILE, line 2: a quote opens here and closes on line 4");
+    }
+}
+
+#[test]
+fn a_cell_with_a_line_break_and_a_separator_is_noted_or_if_a_tab_refused() {
+    let file = "text,label\n\"pay 1,000 pounds\nplease\",pay\n\"two\nlines\",web\n";
+    assert_eq!(
+        labelled(file),
+        Ok(rows(&[("pay 1,000 pounds please", "pay"), ("two lines", "web")]))
     );
+    let [note] = &notes(file)[..] else { panic!("{:?}", notes(file)) };
+    assert!(note.starts_with("1 row has") && note.contains("(lines 2 to 3)"), "{note}");
+    assert_fails(
+        labelled("text\tlabel\n\"line\tone\nline two\"\tweb\n"),
+        "FILE, line 2: a quote opens here and closes on line 3",
+    );
+}
+
+#[test]
+fn a_backslash_does_not_escape_a_quote() {
+    assert_eq!(labelled("text\tlabel\n\"c:\\\"\"x\"\"\"\ta\n"), Ok(rows(&[("c:\\\"x\"", "a")])));
+}
+
+#[test]
+fn rows_above_the_header_are_noted_or_if_data_refused() {
+    assert_eq!(
+        notes("Date,2024-03-01\ntext,label\nhi,greet\n"),
+        ["skipped 1 row above the header as a title: \"Date\", \"2024-03-01\" (line 1)"]
+    );
+    for file in
+        ["hi,greet\nyo,greet\nquestion,category\nbye,bye\n", "hi,greet\ntext,label\nyo,greet\n"]
+    {
+        assert_fails(
+            labelled(file),
+            "FILE, line 1: this row looks like data, but is above the header",
+        );
+    }
+}
+
+#[test]
+fn a_joined_file_with_another_header_is_refused() {
+    for header in ["label,text", "query,intent", "id,text,label"] {
+        let message = labelled(format!("text,label\nhi,greet\n{header}\n")).unwrap_err();
+        assert!(
+            message.starts_with("FILE, line 3") && message.contains("another file's header"),
+            "{message}"
+        );
+    }
 }
 
 #[test]
@@ -84,6 +137,10 @@ fn a_bad_row_is_named_with_its_cause() {
     assert_fails(
         labelled(b"\xef\xbb\xbftext,label\na,x\ncaf\xe9,y\n"),
         "FILE, line 3: the text is not UTF-8",
+    );
+    assert_fails(
+        labelled("text,label\n\u{200b} \u{ad},greet\n"),
+        "FILE, line 2: the text is empty",
     );
     assert_fails(labelled("text,label\n"), "FILE: there are no rows");
     assert_fails(labelled(""), "FILE: there are no rows");
@@ -112,6 +169,10 @@ fn flags_settle_ambiguous_and_unusual_columns() {
 fn two_columns_need_no_header_when_the_data_shows_which_is_which() {
     let expected = rows(&[("hi", "greet"), ("bye", "leave"), ("hello", "greet")]);
     assert_eq!(labelled("hi,greet\nbye,leave\nhello,greet\n").as_ref(), Ok(&expected));
+    assert_eq!(
+        labelled("{brand} shoes\ta\nhats\ta\n"),
+        Ok(rows(&[("{brand} shoes", "a"), ("hats", "a")]))
+    );
     assert_eq!(labelled("greet\thi\nleave\tbye\ngreet\thello\n"), Ok(expected));
     assert_fails(
         labelled("Frage,Absicht\nhi,greet\nhello,greet\n"),
@@ -146,6 +207,9 @@ fn random_stray_quotes_never_change_the_count_of_tab_separated_rows() {
             let mut edge = || *["", "\"", "\"\"", "\" "].choose(&mut rng).unwrap();
             file += &format!("{}word{}\tlabel\n", edge(), edge());
         }
-        assert_eq!(labelled(&file).map(|data| data.len()), Ok(6), "{file}");
+        match labelled(&file) {
+            Ok(data) => assert_eq!(data.len(), 6, "{file}"),
+            Err(message) => assert!(message.contains("a quote opens here"), "{message}"),
+        }
     }
 }

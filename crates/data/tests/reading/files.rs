@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use flate2::write::GzEncoder;
-use intent_data::{DataError, LabelledQueries, ReadOptions, read_labelled};
+use intent_data::{DataError, Finding, LabelledQueries, ReadOptions, audit, read_labelled};
 
 /// An error becomes its message, in which the file is called `FILE`.
 pub fn read<T>(
@@ -26,6 +26,15 @@ pub fn labelled_with(
 
 pub fn labelled(content: impl AsRef<[u8]>) -> Result<LabelledQueries, String> {
     labelled_with(content, &ReadOptions::default())
+}
+
+/// What the reader has to say of a file that it reads.
+pub fn notes(content: impl AsRef<[u8]>) -> Vec<String> {
+    let note = |finding| match finding {
+        Finding::Reading { note, .. } => Some(note.to_string()),
+        _ => None,
+    };
+    audit(&labelled(content).unwrap()).into_iter().filter_map(note).collect()
 }
 
 /// Expected rows, with several labels joined by `|`.

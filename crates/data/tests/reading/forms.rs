@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use intent_data::{LabelledQueries, ReadOptions, read_labelled};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
 
-use crate::files::{assert_fails, labelled, labelled_with, rows};
+use crate::files::{assert_fails, labelled, labelled_with, notes, rows};
 
 /// Written by `fixtures/write.py`.
 fn fixture(name: &str) -> PathBuf {
@@ -27,7 +27,7 @@ fn several_labels_are_equal_in_every_text_form() {
     for form in [
         "text\tlabel\nhmm\t\nhi, 几点了\ttime | greet|time\nbye\tleave\n",
         "text;labels\nhmm;[]\nhi, 几点了;[\"time\", \"greet\"]\nbye;[\"leave\"]\n",
-        "text;labels\nhmm;[]\nhi, 几点了;['time', 'greet']\nbye;[leave]\n",
+        "text;labels\nhmm;[]\nhi, 几点了;['time', 'greet']\nbye;['leave']\n",
         "hmm\n__label__time __label__greet hi, 几点了\n\nbye __label__leave\n",
         r#"{"text": "hmm"}
            {"Intents": ["time", "greet"], "Query": " hi, 几点了", "slots": {}}
@@ -56,6 +56,41 @@ fn numeric_labels_are_spelt_as_in_csv() {
     );
     assert_eq!(labelled(fixture_bytes("numbers.parquet")), expected);
     assert_eq!(labelled(fixture_bytes("numbers.xlsx")), expected);
+}
+
+#[test]
+fn whole_numbers_and_truth_values_have_one_spelling() {
+    let data =
+        labelled("text,label\na,1.0\nb,True\nc,FALSE\nd,\"[1.0, 2]\"\ne,1.10|v1.0\n").unwrap();
+    assert_eq!(data.label_names(), ["1", "1.10", "2", "false", "true", "v1.0"]);
+}
+
+#[test]
+fn brackets_alone_do_not_make_a_list() {
+    assert_eq!(
+        labelled("text;label\na;[EU]\nb;[x, y]\n"),
+        Ok(rows(&[("a", "[EU]"), ("b", "[x, y]")]))
+    );
+}
+
+#[test]
+fn a_parquet_row_is_empty_only_if_every_column_is() {
+    assert_fails(labelled(fixture_bytes("nulls.parquet")), "FILE, row 3: the text is empty");
+}
+
+#[test]
+fn a_form_that_cannot_be_read_gets_a_fix_that_works() {
+    for (content, fix) in [
+        (fixture_bytes("table.csv.zip"), "unzip it"),
+        (fixture_bytes("brotli.parquet"), "save it with snappy"),
+        (b"ARROW1\0\0\xff\xff".into(), "save it as Parquet"),
+        (br#"{"text": {"0": "a"}, "label": {"0": "x"}}"#.into(), "orient=\"records\""),
+        (b"text,label,label\na,x,y\n".into(), "column; rename all but one"),
+        (b"__label__x a\r__label__y b\r".into(), "save it with LF or CRLF"),
+    ] {
+        let message = labelled(content).unwrap_err();
+        assert!(message.contains(fix), "{message}");
+    }
 }
 
 #[test]
@@ -109,6 +144,33 @@ fn the_sheet_with_the_table_is_found_or_asked_for() {
     let sheet = |name: &str| ReadOptions { sheet: Some(name.into()), ..ReadOptions::default() };
     assert_eq!(labelled_with(&two, &sheet("Test")), Ok(rows(&[("test", "x")])));
     assert_fails(labelled_with(&two, &sheet("dev")), "FILE: there is no sheet \"dev\"");
+}
+
+#[test]
+fn what_is_left_out_of_a_workbook_is_noted() {
+    let mut workbook = workbook(&["train"]);
+    workbook.add_worksheet().set_name("Blank").unwrap();
+    assert_eq!(
+        notes(workbook.save_to_buffer().unwrap()),
+        [
+            "only this sheet was read, and not \"Sheet1\"; choose another with --sheet",
+            "skipped 1 row above the header as a title: \"A title\" (row 1)"
+        ]
+    );
+}
+
+#[test]
+fn a_formula_is_read_only_if_it_was_calculated() {
+    let with = |formula: Formula| {
+        let mut workbook = workbook(&["train"]);
+        workbook.worksheet_from_index(1).unwrap().write_formula(3, 2, formula).unwrap();
+        labelled(workbook.save_to_buffer().unwrap())
+    };
+    assert_eq!(with(Formula::new("=LOWER(A1)").set_result("hi")), Ok(rows(&[("hi", "x")])));
+    assert_fails(
+        with(Formula::new("=sum of two")),
+        "FILE, sheet \"train\", row 4: the text is a formula",
+    );
 }
 
 #[test]

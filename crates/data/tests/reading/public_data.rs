@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use intent_data::{
-    CorpusKind, LabelMode, LabelPolicy, LabelledQueries, ReadOptions, read_labelled, read_lexicon,
-    read_tagged, read_taxonomy, read_vectors, settle_labels,
+    CorpusKind, LabelMode, LabelledQueries, ReadOptions, label_mode, read_labelled, read_lexicon,
+    read_tagged, read_taxonomy, read_vectors,
 };
 
 fn shared(path: &str) -> PathBuf {
@@ -14,6 +14,14 @@ fn shared(path: &str) -> PathBuf {
 
 fn labelled(path: PathBuf) -> LabelledQueries {
     read_labelled(&[path], &ReadOptions::default()).unwrap()
+}
+
+/// One query of KUAKE-QIC is quoted as a spreadsheet would have quoted it.
+fn unquoted(text: &str) -> String {
+    match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
+        Some(inside) if inside.contains("\"\"") => inside.replace("\"\"", "\""),
+        _ => text.to_owned(),
+    }
 }
 
 #[test]
@@ -28,13 +36,13 @@ fn every_labelled_file_is_read_line_for_line_in_the_right_mode() {
         let Some(lines) = content.strip_prefix("text\tlabel\n") else { continue };
         let rows = lines.lines().map(|line| line.split_once('\t').unwrap());
         let expected = LabelledQueries::from_rows(
-            rows.map(|(text, labels)| (text, labels.split_terminator('|'))),
+            rows.map(|(text, labels)| (unquoted(text), labels.split_terminator('|'))),
         );
 
-        let settled = settle_labels(labelled(path.clone()), LabelPolicy::default()).unwrap();
-        assert!(settled.data == expected, "{path:?}");
+        let data = labelled(path.clone());
+        assert!(data == expected, "{path:?}");
         assert_eq!(
-            settled.mode == LabelMode::Multi,
+            label_mode(&data, false).unwrap() == LabelMode::Multi,
             path.to_string_lossy().contains("nlupp"),
             "{path:?}"
         );

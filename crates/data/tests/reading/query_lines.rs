@@ -11,11 +11,14 @@ fn lines(content: impl AsRef<[u8]>) -> Vec<String> {
 #[test]
 fn every_line_is_a_query_however_it_was_saved() {
     let expected = ["几点", "", " b ", "c"];
-    for saved in ["几点\n\n b \nc\n", "\u{feff}几点\r\n\r\n b \r\nc", "几点\r\r b \rc\r"] {
+    for saved in
+        ["几点\n\n b \nc\n", "\u{feff}几点\r\n\r\n b \r\nc", "几点\r\r\n\r\r\n b \r\r\nc\r\r\n"]
+    {
         assert_eq!(lines(saved), expected, "{saved:?}");
     }
     assert_eq!(lines(utf16("几点\r\n\r\n b \r\nc\r\n")), expected);
     assert_eq!(lines("a\nb\rc\n"), ["a", "b\rc"]);
+    assert_eq!(lines("a\rb\nc\n"), ["a\rb", "c"]);
     assert!(lines("").is_empty());
 }
 

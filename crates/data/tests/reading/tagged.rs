@@ -61,3 +61,11 @@ fn a_bad_line_is_named() {
     assert_fails(tagged("a O\nb city\nc O\n"), "FILE, line 2: the tag is \"city\"");
     assert_fails(tagged("# only a comment\n"), "FILE: there are no rows");
 }
+
+#[test]
+fn entities_without_prefixes_are_not_taken_for_parts_of_speech() {
+    assert_fails(
+        tagged("paris LOC\nin O\njune DATE\n"),
+        "FILE, line 1: the tag is \"LOC\"; write O, B-type or I-type",
+    );
+}

@@ -95,3 +95,13 @@ fn a_false_header_allocates_nothing() {
     assert_fails(vectors(format!("{header}\na 1 2\n")), "FILE, line 2: expected a word and");
     assert_fails(vectors(binary(&header, &[("a", [1.0, 2.0])], "")), "FILE, word 1: not readable");
 }
+
+#[test]
+fn a_word_that_word2vec_cut_within_a_character_is_skipped() {
+    let mut cut = binary("2 2", &[("a", [1.0, 2.0]), ("café", [3.0, 4.0])], "\n");
+    cut.retain(|&byte| byte != "é".as_bytes()[1]);
+    for form in [&cut[..], b"2 2\na 1 2\ncaf\xc3 3 4\n"] {
+        let vectors = vectors(form).unwrap();
+        assert_eq!((vectors.len(), vectors.get("a")), (1, Some(&[1.0, 2.0][..])));
+    }
+}

@@ -1,0 +1,38 @@
+//! What a reader left out or had to guess in a file that it could still read.
+
+use std::fmt;
+
+use crate::excerpt::{Examples, quoted_list};
+
+/// A choice that is usually right, but loses rows when it is wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// The rows above the header, which were skipped.
+    Title(Examples),
+    /// Lines that quotes join into one row, though they hold separators as rows do.
+    JoinedLines(Examples),
+    /// The sheets that are not empty and were not read.
+    UnreadSheets(Vec<String>),
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Title(rows) => {
+                let count = rows.counted("row", "rows");
+                write!(f, "skipped {count} above the header as a title: {rows}")
+            }
+            Self::JoinedLines(ranges) => write!(
+                f,
+                "{} a quoted cell with both line breaks and separators ({ranges}); \
+                 if those lines are separate rows, remove the quotes",
+                ranges.counted("row has", "rows have")
+            ),
+            Self::UnreadSheets(sheets) => write!(
+                f,
+                "only this sheet was read, and not {}; choose another with --sheet",
+                quoted_list(sheets)
+            ),
+        }
+    }
+}
