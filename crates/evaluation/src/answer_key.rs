@@ -54,10 +54,15 @@ impl<'a> AnswerKey<'a> {
         &self.names[self.known..]
     }
 
+    /// `label` is an index into the data's label names.
+    pub fn index_of(&self, label: usize) -> usize {
+        self.indexes[label]
+    }
+
     /// Replaces `truth` with the labels of `row`, sorted and distinct.
     pub fn look_up(&self, row: Row<'_>, truth: &mut Vec<usize>) {
         truth.clear();
-        truth.extend(row.labels.iter().map(|&label| self.indexes[label as usize]));
+        truth.extend(row.labels.iter().map(|&label| self.index_of(label as usize)));
         truth.sort_unstable();
         truth.dedup();
     }

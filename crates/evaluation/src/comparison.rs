@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::evaluation::evaluate_observed;
 use crate::marking::{Marked, Marker};
-use crate::{Evaluation, EvaluationError, Figure};
+use crate::{Conditions, Evaluation, EvaluationError, Figure};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison<'a> {
@@ -57,7 +57,8 @@ pub fn compare<'a>(
     new: &'a Classifier,
     data: &'a LabelledQueries,
 ) -> Result<Comparison<'a>, EvaluationError> {
-    let (old_marker, new_marker) = (Marker::new(old, data)?, Marker::new(new, data)?);
+    let marker = |classifier| Marker::new(classifier, data, &Conditions::default());
+    let (old_marker, new_marker) = (marker(old)?, marker(new)?);
 
     let mut old_answers = Vec::with_capacity(data.len());
     let old = evaluate_observed(&old_marker, |marked| {

@@ -8,6 +8,8 @@ use intent_model::ExecutorError;
 pub enum EvaluationError {
     #[error("there are no rows to evaluate")]
     NoRows,
+    #[error("no row has the out-of-scope label {0:?}")]
+    AbsentLabel(String),
     #[error(
         "the model gives one label a query, but there is none on {0}. Add labels, or leave such \
          rows out with --skip-unlabelled"

@@ -110,6 +110,10 @@ pub(crate) fn share(part: usize, whole: usize) -> f64 {
     mean(part as f64, whole)
 }
 
+pub(crate) fn share_if_any(part: usize, whole: usize) -> Option<f64> {
+    (whole > 0).then(|| share(part, whole))
+}
+
 /// A mean of nothing is 0.
 pub(crate) fn mean(sum: f64, count: usize) -> f64 {
     if count == 0 { 0.0 } else { sum / count as f64 }

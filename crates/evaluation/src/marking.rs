@@ -1,17 +1,21 @@
 //! Sets a model's answer to each row beside the truth. Every figure is counted from these.
 
-use intent_classifier::{Assessment, Classifier, Limits};
+use intent_classifier::{Assessment, Classifier, Limits, Reason};
 use intent_data::LabelledQueries;
-use intent_model::{Head, LabelId, Manifest};
+use intent_model::{Head, LabelId};
 
 use crate::answer_key::AnswerKey;
-use crate::{EvaluationError, MisfitRows};
+use crate::scope::Scope;
+use crate::{Conditions, EvaluationError, MisfitRows};
 
 /// A model, and data that fits it.
 pub(crate) struct Marker<'a> {
     pub classifier: &'a Classifier,
     pub data: &'a LabelledQueries,
     pub key: AnswerKey<'a>,
+    pub scope: Scope,
+    /// Replaces the model's own thresholds.
+    pub threshold: Option<f32>,
 }
 
 /// One row, answered. Labels are sorted indexes into [`AnswerKey::names`].
@@ -51,12 +55,15 @@ impl<'a> Marker<'a> {
     pub fn new(
         classifier: &'a Classifier,
         data: &'a LabelledQueries,
+        conditions: &Conditions,
     ) -> Result<Self, EvaluationError> {
         if data.is_empty() {
             return Err(EvaluationError::NoRows);
         }
         let labels = &classifier.manifest().labels;
-        let marker = Self { classifier, data, key: AnswerKey::of_labels(labels, data) };
+        let key = AnswerKey::of_labels(labels, data);
+        let scope = Scope::new(labels, data, &key, conditions.out_of_scope.as_deref())?;
+        let marker = Self { classifier, data, key, scope, threshold: conditions.threshold };
         if labels.head == Head::Softmax {
             marker.require_one_label_a_row()?;
         }
@@ -74,11 +81,46 @@ impl<'a> Marker<'a> {
                 cause,
             })?;
             self.key.look_up(self.data.row(row), &mut truth);
-            predict(self.classifier.manifest(), &assessment, &mut predicted);
+            self.predict(&assessment, &mut predicted);
             each(&Marked { row, assessment, truth: &truth, predicted: &predicted });
             row += 1;
             Ok(())
         })
+    }
+
+    /// The reason that a reply would give, except that any out-of-scope label is a refusal.
+    pub fn reason(&self, marked: &Marked<'_>, threshold: Option<f32>) -> Reason {
+        let decision = marked.assessment.decide(threshold);
+        match decision.intent {
+            Some(intent) if self.scope.excludes(intent.index()) => Reason::OutOfScope,
+            _ => decision.reason,
+        }
+    }
+
+    /// The threshold in force, if every label has the same.
+    pub fn shared_threshold(&self) -> Option<f32> {
+        let own = &self.classifier.manifest().calibration.thresholds;
+        let shared = own.first().filter(|&first| own.iter().all(|other| other == first));
+        self.threshold.or(shared.copied())
+    }
+
+    /// The labels that the model cannot give and is marked wrong for, sorted.
+    pub fn unseen_labels(&self) -> impl Iterator<Item = &'a str> {
+        let set_aside = self.scope.set_aside.map(|label| self.key.names()[label]);
+        self.key.unseen().iter().copied().filter(move |&name| Some(name) != set_aside)
+    }
+
+    /// Unlike [`Assessment::decide`], this treats an out-of-scope label like any other.
+    fn predict(&self, assessment: &Assessment<'_>, predicted: &mut Vec<usize>) {
+        let manifest = self.classifier.manifest();
+        predicted.clear();
+        if manifest.labels.head == Head::Softmax {
+            predicted.extend(assessment.top().map(LabelId::index));
+        } else {
+            let pairs = assessment.probabilities.iter().zip(&manifest.calibration.thresholds);
+            let reached = pairs.map(|(&given, &own)| given >= self.threshold.unwrap_or(own));
+            predicted.extend(reached.enumerate().filter_map(|(label, is)| is.then_some(label)));
+        }
     }
 
     fn require_one_label_a_row(&self) -> Result<(), EvaluationError> {
@@ -99,17 +141,5 @@ impl<'a> Marker<'a> {
             label_count(truth.len())
         });
         MisfitRows::among(rows, |row| self.data.location(row))
-    }
-}
-
-/// Unlike [`Assessment::decide`], this treats an out-of-scope label like any other.
-fn predict(manifest: &Manifest, assessment: &Assessment<'_>, predicted: &mut Vec<usize>) {
-    predicted.clear();
-    if manifest.labels.head == Head::Softmax || assessment.features.forced().is_some() {
-        predicted.extend(assessment.top().map(LabelId::index));
-    } else {
-        let pairs = assessment.probabilities.iter().zip(&manifest.calibration.thresholds);
-        let reached = pairs.map(|(probability, threshold)| probability >= threshold);
-        predicted.extend(reached.enumerate().filter_map(|(label, is)| is.then_some(label)));
     }
 }

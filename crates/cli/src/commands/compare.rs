@@ -9,6 +9,7 @@ use intent_evaluation::{Change, Comparison, Figure, Flip, compare};
 use super::eval::warn_of_unseen_labels;
 use crate::data_args::DataArgs;
 use crate::model_file::load_classifier;
+use crate::say::say;
 use crate::share::percent;
 use crate::table::{Table, printable};
 
@@ -60,7 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // The verdict comes before a failure to print, or a pipe closed by `head` would hide it.
     let printed = io::stdout().write_all(text.as_bytes());
     if let Some(complaint) = args.max_loss.and_then(|limit| limit.complaint(&comparison.changes)) {
-        eprintln!("error: {complaint}");
+        say!("error: {complaint}");
         return Ok(ExitCode::from(TOO_MUCH_LOST));
     }
     printed?;
@@ -164,6 +165,6 @@ mod tests {
     #[test]
     fn only_accuracy_and_macro_f1_are_held_to_the_limit() {
         assert!(!passes("0", Figure::MacroF1, 0.9, 0.8));
-        assert!(passes("0", Figure::Abstention, 0.9, 0.8));
+        assert!(passes("0", Figure::Coverage, 0.9, 0.8));
     }
 }

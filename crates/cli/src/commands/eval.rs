@@ -3,19 +3,23 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use intent_classifier::Classifier;
+use anyhow::{Context, Result, ensure};
 use intent_data::{Finding, LabelledQueries, audit, overlap};
-use intent_evaluation::{Evaluation, Figure, LabelFigures, Report, Subject, TopK, evaluate};
+use intent_evaluation::{
+    Conditions, Evaluation, Figure, LabelFigures, Report, Subject, TopK, evaluate_under,
+};
 
 use crate::data_args::DataArgs;
 use crate::model_file::load_classifier;
 use crate::output_path::refuse_overwriting;
-use crate::share::percent;
+use crate::say::say;
+use crate::share::{parse_share, percent};
 use crate::table::{Align, Table};
 
 /// How many labels a table or a warning lists, so that the summary stays on one screen.
 const SHOWN_LABELS: usize = 20;
+const SET_ASIDE: &str = "Rows set aside have an out-of-scope label that the model has never seen.\n\
+                         They stay out of accuracy, F1, ranking and calibration error.\n";
 
 /// Score a model on labelled queries
 #[derive(clap::Args)]
@@ -29,9 +33,15 @@ pub struct Args {
     /// Print every figure as JSON, from 0 to 1
     #[arg(long)]
     json: bool,
-    /// Also write a page with learning curves, confusions and the worst errors
+    /// Also write a page with calibration, learning curves, confusions and the worst errors
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// The label of queries that should get no intent; the model need not know it
+    #[arg(long, value_name = "LABEL")]
+    out_of_scope: Option<String>,
+    /// The least probability of an answer, from 0 to 1 [default: the model's]
+    #[arg(long, value_name = "P", value_parser = parse_share)]
+    threshold: Option<f32>,
     /// Warn of rows that are also in this training data; repeat it for several files
     #[arg(long, value_name = "DATA")]
     train: Vec<PathBuf>,
@@ -42,17 +52,29 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(path) = &args.report {
         refuse_overwriting(path, args.data.iter().chain(&args.train).chain([&args.model]))?;
+        // With its name forgotten, `--report` would take a data file's.
+        let is_page = path.extension().is_some_and(|end| end == "html" || end == "htm");
+        ensure!(
+            is_page || !path.is_file(),
+            "{} exists and is not an HTML page; give --report a name that ends in .html",
+            path.display()
+        );
     }
     let classifier = load_classifier(&args.model)?;
     let data = args.reading.read(&args.data)?;
     let overlap = args.overlap_with_training(&data)?;
     if let Some(finding) = &overlap {
-        eprintln!("warning: {finding}");
+        say!("warning: {finding}");
     }
 
+    let conditions =
+        Conditions { threshold: args.threshold, out_of_scope: args.out_of_scope.clone() };
     let evaluation = match &args.report {
-        Some(path) => write_report(path, &classifier, &data, args.subject(&data, overlap))?,
-        None => evaluate(&classifier, &data)?,
+        Some(path) => {
+            let subject = args.subject(&data, overlap);
+            write_report(path, Report::new(&classifier, &data, &conditions, subject)?)?
+        }
+        None => evaluate_under(&classifier, &data, &conditions)?,
     };
     warn_of_unseen_labels("the model", &evaluation);
     let text = match args.json {
@@ -72,7 +94,7 @@ pub fn warn_of_unseen_labels(model: &str, evaluation: &Evaluation) {
     }
     if !names.is_empty() {
         let names = names.join(", ");
-        eprintln!("warning: labels that {model} has never seen count as errors: {names}");
+        say!("warning: labels that {model} has never seen count as errors: {names}");
     }
 }
 
@@ -98,25 +120,25 @@ impl Args {
     }
 }
 
-fn write_report(
-    path: &Path,
-    classifier: &Classifier,
-    data: &LabelledQueries,
-    subject: Subject,
-) -> Result<Evaluation> {
-    let report = Report::new(classifier, data, subject)?;
+fn write_report(path: &Path, report: Report<'_>) -> Result<Evaluation> {
     fs::write(path, report.to_string())
         .with_context(|| format!("cannot write the report {}", path.display()))?;
-    eprintln!("Wrote {}.", path.display());
+    say!("Wrote {}.", path.display());
     Ok(report.evaluation)
 }
 
 fn tabulate(evaluation: &Evaluation) -> String {
-    let mut parts = vec![labels_table("Label", &evaluation.labels)];
-    parts.extend(evaluation.parents.iter().map(|level| labels_table("Parent", &level.labels)));
-    parts.push(top_k_table(&evaluation.ranking.top_k).to_string());
+    let mut parts = Vec::new();
+    if evaluation.rows > 0 {
+        parts.push(labels_table("Label", &evaluation.labels));
+        parts.extend(evaluation.parents.iter().map(|level| labels_table("Parent", &level.labels)));
+        parts.push(top_k_table(&evaluation.ranking.top_k).to_string());
+    }
     // Last, where it stays in view.
     parts.push(summary_table(evaluation).to_string());
+    if evaluation.rows_set_aside > 0 {
+        parts.push(SET_ASIDE.into());
+    }
     parts.join("\n")
 }
 
@@ -145,10 +167,19 @@ fn top_k_table(top_k: &[TopK]) -> Table {
 fn summary_table(evaluation: &Evaluation) -> Table {
     let mut table = Table::new([Align::Left, Align::Right]);
     table.row(["Rows", &evaluation.rows.to_string()]);
+    if evaluation.rows_set_aside > 0 {
+        table.row(["Rows set aside", &evaluation.rows_set_aside.to_string()]);
+    }
     for (figure, value) in evaluation.figures() {
         if !matches!(figure, Figure::TopPrecision(_) | Figure::TopRecall(_)) {
             table.row([figure.to_string(), percent(value)]);
         }
+    }
+    if let Some(threshold) = evaluation.abstention.in_force.threshold {
+        table.row(["Threshold", &format!("{threshold:.4}")]);
+    }
+    if let Some(fixed) = evaluation.abstention.at_5_percent_refused {
+        table.row(["Threshold at 5% refused", &format!("{:.4}", fixed.threshold)]);
     }
     table
 }

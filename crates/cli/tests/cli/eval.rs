@@ -26,6 +26,38 @@ fn rows_also_in_the_training_data_are_reported_on_standard_error_and_the_page() 
 }
 
 #[test]
+fn an_out_of_scope_label_that_the_model_never_saw_stays_out_of_accuracy() {
+    let exam = Folder::with_exam();
+    exam.write("strays.csv", "text,label\nsong sparrow,oos\ntax return,oos\n");
+    // Only a forcing rule is certain enough to pass.
+    let command = "eval model test.csv strays.csv --out-of-scope oos --threshold 1";
+    let tables = exam.succeed(command);
+    for line in [
+        "Rows set aside 2",
+        "Accuracy 75.00%",
+        "Calibration error 25.00%",
+        "Coverage 100.00%",
+        "Precision when answering 60.00%",
+        "Out-of-scope recall 50.00%",
+        "Out-of-scope recall at 5% refused 50.00%",
+        "They stay out of accuracy, F1, ranking and calibration error.",
+    ] {
+        tables.assert_prints(line);
+    }
+    let json = exam.succeed(&format!("{command} --json")).json();
+    assert_eq!(json["abstention"]["precision_when_answering"], 0.6);
+    assert_eq!(json["unseen_labels"], json!([]));
+}
+
+#[test]
+fn a_mistyped_label_or_threshold_is_refused() {
+    let exam = Folder::with_exam();
+    exam.run("eval model test.csv --out-of-scope oos")
+        .assert_says(1, "no row has the out-of-scope");
+    exam.run("eval model test.csv --threshold 50").assert_says(2, "a number from 0 to 1");
+}
+
+#[test]
 fn an_unlabelled_row_is_an_error_until_it_is_skipped() {
     let exam = Folder::with_exam();
     exam.write("gap.csv", "text,label\nrain,weather\nsong,\n");
@@ -57,4 +89,12 @@ fn a_report_never_replaces_an_input() {
 fn a_report_that_cannot_be_written_is_named() {
     let outcome = Folder::with_exam().run("eval model test.csv --report absent/page.html");
     outcome.assert_says(1, "cannot write the report absent/page.html");
+}
+
+#[test]
+fn a_report_never_replaces_a_file_of_another_kind() {
+    let exam = Folder::with_exam();
+    let data = exam.read("train.csv");
+    exam.run("eval model --report train.csv test.csv").assert_says(1, "is not an HTML page");
+    assert_eq!(exam.read("train.csv"), data);
 }

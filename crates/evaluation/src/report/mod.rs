@@ -1,10 +1,12 @@
 //! One self-contained HTML page about a model. Its markup is in `templates/`, where every value
 //! is escaped.
 
+mod chart;
 mod confusions;
 mod curves;
 mod display;
 mod slices;
+mod threshold_charts;
 mod worst_errors;
 
 use askama::Template;
@@ -12,14 +14,14 @@ use intent_classifier::Classifier;
 use intent_data::LabelledQueries;
 use intent_model::TrainingRecord;
 
+use self::chart::Chart;
 use self::confusions::{Confusion, ConfusionTally};
-use self::curves::Chart;
 use self::display::{Excerpt, Grouped, Percent};
 use self::slices::Slices;
 use self::worst_errors::{WorstErrors, WrongAnswer};
 use crate::evaluation::evaluate_observed;
 use crate::marking::Marker;
-use crate::{Evaluation, EvaluationError, LabelFigures};
+use crate::{Conditions, Evaluation, EvaluationError, LabelFigures};
 
 /// What the page says it is about.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +39,8 @@ pub struct Report<'a> {
     pub evaluation: Evaluation,
     subject: Subject,
     training: &'a TrainingRecord,
-    charts: Vec<Chart>,
+    learning_curves: Vec<Chart>,
+    threshold_charts: Vec<Chart>,
     confusions: Vec<Confusion<'a>>,
     worst_errors: Vec<WrongAnswer<'a>>,
     by_length: Slices,
@@ -46,14 +49,15 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// Evaluates as [`crate::evaluate`] does, in the same single pass.
+    /// Evaluates as [`crate::evaluate_under`] does, in the same single pass.
     pub fn new(
         classifier: &'a Classifier,
         data: &'a LabelledQueries,
+        conditions: &Conditions,
         subject: Subject,
     ) -> Result<Self, EvaluationError> {
         let manifest = classifier.manifest();
-        let marker = Marker::new(classifier, data)?;
+        let marker = Marker::new(classifier, data, conditions)?;
         let mut confusions = ConfusionTally::default();
         let mut worst_errors = WorstErrors::new(&marker);
         let mut by_length = Slices::by_length();
@@ -67,10 +71,11 @@ impl<'a> Report<'a> {
         })?;
 
         Ok(Self {
+            threshold_charts: threshold_charts::charts(&evaluation),
             evaluation,
             subject,
             training: &manifest.training,
-            charts: curves::charts(&manifest.training),
+            learning_curves: curves::charts(&manifest.training),
             confusions: confusions.commonest(&marker),
             worst_errors: worst_errors.finish(),
             by_length,

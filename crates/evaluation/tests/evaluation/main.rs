@@ -1,3 +1,5 @@
+mod abstention;
+mod calibration;
 mod comparison;
 mod marking;
 mod report;

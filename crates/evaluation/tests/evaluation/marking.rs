@@ -1,6 +1,6 @@
 //! What counts as right, and which data a model can be evaluated on.
 
-use intent_evaluation::{Abstention, Evaluation, EvaluationError, evaluate};
+use intent_evaluation::{Evaluation, EvaluationError, evaluate};
 use intent_model::{Head, LabelId, Manifest, Rule};
 
 use crate::scripted::{Case, classifier, data, manifest};
@@ -14,27 +14,6 @@ fn single_label() -> Manifest {
 }
 
 #[test]
-fn abstention_is_reported_beside_accuracy_and_does_not_lower_it() {
-    let mut manifest = manifest(Head::Softmax, &["a", "other"]);
-    manifest.labels.out_of_scope = Some(LabelId(1));
-    manifest.calibration.thresholds = vec![0.8, 0.8];
-    let cases = [
-        ("sure", "a", [0.9, 0.1]),
-        ("sure and wrong", "other", [0.9, 0.1]),
-        ("unsure", "a", [0.6, 0.4]),
-        ("elsewhere", "other", [0.1, 0.9]),
-        (" ", "a", [0.5, 0.5]),
-    ];
-    let evaluation = run(manifest, &cases).unwrap();
-    assert_eq!(evaluation.accuracy, 0.6);
-    let accuracy_when_answered = Some(0.5);
-    assert_eq!(
-        evaluation.abstention,
-        Abstention { share: 0.6, unsure: 1, out_of_scope: 1, blank: 1, accuracy_when_answered }
-    );
-}
-
-#[test]
 fn a_multi_label_model_uses_each_labels_threshold_even_out_of_scope() {
     let mut manifest = manifest(Head::Sigmoid, &["a", "other"]);
     manifest.labels.out_of_scope = Some(LabelId(1));
@@ -45,11 +24,10 @@ fn a_multi_label_model_uses_each_labels_threshold_even_out_of_scope() {
 }
 
 #[test]
-fn a_forcing_rule_gives_its_label_alone() {
+fn a_forcing_rule_adds_its_label_to_a_multi_label_answer() {
     let mut manifest = manifest(Head::Sigmoid, &["a", "b"]);
-    manifest.calibration.thresholds = vec![0.0, 0.5];
     manifest.rules = vec![Rule { pattern: "refund".into(), label: LabelId(1), force: true }];
-    assert_eq!(run(manifest, &[("refund", "b", [0.9, 0.1])]).unwrap().accuracy, 1.0);
+    assert_eq!(run(manifest, &[("refund", "a|b", [0.9, 0.1])]).unwrap().accuracy, 1.0);
 }
 
 #[test]

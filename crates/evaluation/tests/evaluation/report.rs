@@ -1,4 +1,4 @@
-use intent_evaluation::{Report, Subject};
+use intent_evaluation::{Conditions, Report, Subject};
 use intent_model::{EpochRecord, Head, Manifest};
 
 use crate::scripted::{Case, classifier, data, manifest, taxonomy};
@@ -13,7 +13,8 @@ const CASES: [Case<'_, 2>; 6] = [
 ];
 
 fn page<const LABELS: usize>(manifest: Manifest, cases: &[Case<'_, LABELS>]) -> String {
-    Report::new(&classifier(manifest, cases), &data(cases), Subject::default()).unwrap().to_string()
+    let (classifier, data) = (classifier(manifest, cases), data(cases));
+    Report::new(&classifier, &data, &Conditions::default(), Subject::default()).unwrap().to_string()
 }
 
 fn single_label_page() -> String {
@@ -84,9 +85,20 @@ fn learning_curves_draw_what_the_record_holds() {
     };
     manifest.training.epochs = vec![epoch(2.5), epoch(0.5), epoch(0.0), epoch(1.0)];
     let page = page(manifest, &CASES);
-    assert_eq!(page.matches("<polyline").count(), 1);
+    assert_eq!(page.matches("<g class=\"validation").count(), 0);
     assert!(page.contains(r#"points="12.50,0.00 37.50,80.00 62.50,100.00 87.50,60.00 ""#));
     assert!(!single_label_page().contains("Learning curves"));
+}
+
+#[test]
+fn reliability_and_precision_are_plotted_with_the_threshold_marked() {
+    let mut manifest = manifest(Head::Softmax, &["a", "b"]);
+    manifest.calibration.thresholds = vec![0.7, 0.7];
+    let page = page(manifest, &CASES[..2]);
+    assert!(page.contains("<dt>Calibration error<dd>35.0%"));
+    assert!(page.contains(r#"points="60.00,100.00 90.00,0.00 ""#));
+    let mark = r#"r="5"><title>threshold 0.700: coverage 50.0%, precision 100.0%"#;
+    assert!(page.contains(&format!(r#"cx="0.00%" cy="0.00%" {mark}"#)));
 }
 
 #[test]
@@ -104,7 +116,8 @@ fn markup_in_any_of_the_users_text_stays_text() {
         Subject { model: MARKUP.into(), data: MARKUP.into(), warnings: vec![MARKUP.into()] };
 
     let (classifier, data) = (classifier(manifest, &cases), data(&cases));
-    let page = Report::new(&classifier, &data, subject).unwrap().to_string();
+    let page =
+        Report::new(&classifier, &data, &Conditions::default(), subject).unwrap().to_string();
     assert!(!page.contains("<script"));
     assert!(page.contains("\"1\"><title>&#60;/title&#62;&#60;/svg&#62;&#60;script&#62;"));
 }

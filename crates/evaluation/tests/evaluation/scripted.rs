@@ -55,6 +55,13 @@ pub fn assert_close<const N: usize>(actual: [f64; N], expected: [f64; N]) {
     assert!(is_close, "{actual:?} is not {expected:?}");
 }
 
+/// For figures made of probabilities, which pass through logits as `f32`.
+#[track_caller]
+pub fn assert_near(actual: Option<f64>, expected: f64) {
+    let is_near = actual.is_some_and(|actual| (actual - expected).abs() < 1e-5);
+    assert!(is_near, "{actual:?} is not {expected}");
+}
+
 struct Script(Vec<(Features, Vec<f32>)>);
 
 impl Executor for Script {
