@@ -58,9 +58,8 @@ impl Assessment<'_> {
         if known.out_of_scope == Some(top) {
             return abstain(Reason::OutOfScope);
         }
-        let is_chosen = |&label: &LabelId| match self.features.forced() {
-            Some(forced) => label == forced,
-            None => self.probabilities[label.index()] >= self.threshold_for(label, threshold),
+        let is_chosen = |&label: &LabelId| {
+            self.probabilities[label.index()] >= self.threshold_for(label, threshold)
         };
         let mut labels = Vec::new();
         let intent = match known.head {
@@ -73,10 +72,12 @@ impl Assessment<'_> {
                 labels.first().copied()
             }
         };
-        match (intent, self.features.forced()) {
-            (None, _) => abstain(Reason::Unsure),
-            (_, Some(_)) => Decision { intent, reason: Reason::Rule, labels },
-            (_, None) => Decision { intent, reason: Reason::Model, labels },
+        match intent {
+            None => abstain(Reason::Unsure),
+            Some(label) if self.features.forced().contains(&label) => {
+                Decision { intent, reason: Reason::Rule, labels }
+            }
+            Some(_) => Decision { intent, reason: Reason::Model, labels },
         }
     }
 

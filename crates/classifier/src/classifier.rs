@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use intent_engine::{Engine, EngineOptions};
-use intent_model::{Encoder, Executor, ExecutorError, Features, Manifest, Model};
+use intent_model::{Encoder, Executor, ExecutorError, Features, Head, Manifest, Model};
 use intent_text::Tokens;
 
 use crate::{
@@ -68,7 +68,9 @@ impl Classifier {
             query.bytes().filter(|byte| !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | 0x80..=0xBF));
         let tokens = (breaks.count() + 1).min(options.limits.tokens);
         let reading = query.len() as u64 * u64::from(self.encoder.estimated_nanos_per_byte());
-        let passes = match options.explain && !self.manifest.network.has_attention() {
+        let always_attends =
+            self.manifest.network.has_attention() && self.manifest.rules.is_empty();
+        let passes = match options.explain && !always_attends {
             true => 1 + tokens.min(crate::MAX_EXPLAINED_TOKENS) as u64,
             false => 1,
         };
@@ -214,12 +216,14 @@ impl Classifier {
         features: &Features,
         scores: &'s mut [f32],
     ) -> Result<&'s [f32], QueryError> {
-        if let Some(forced) = features.forced() {
-            scores.fill(0.0);
+        let head = self.manifest.labels.head;
+        to_probabilities(scores, head, self.manifest.calibration.temperature);
+        for forced in features.forced() {
+            if head == Head::Softmax {
+                scores.fill(0.0);
+            }
             scores[forced.index()] = 1.0;
-            return Ok(scores);
         }
-        to_probabilities(scores, self.manifest.labels.head, self.manifest.calibration.temperature);
         // Not `all`, whose early exit would keep this from being vectorised.
         let finite = scores.iter().fold(true, |finite, score| finite & score.is_finite());
         if finite { Ok(scores) } else { Err(QueryError::NotFinite) }

@@ -10,8 +10,8 @@ pub enum QueryError {
     #[error("the query has {tokens} tokens, and the limit is {limit}")]
     TooManyTokens { tokens: usize, limit: usize },
     #[error(
-        "the query has {tokens} tokens, and a model without attention explains at most \
-         {MAX_EXPLAINED_TOKENS}"
+        "the query has {tokens} tokens, and at most {MAX_EXPLAINED_TOKENS} can be explained \
+         without attention"
     )]
     TooLongToExplain { tokens: usize },
     #[error("the model's output for this query is not finite")]

@@ -129,6 +129,32 @@ fn the_first_forcing_rule_decides_and_says_so() {
 }
 
 #[test]
+fn every_forcing_rule_adds_its_label_to_a_multi_label_answer() {
+    let rule =
+        |pattern: &str, label| Rule { pattern: pattern.into(), label: LabelId(label), force: true };
+    let rules = vec![rule("wake", 0), rule("dawn", 3)];
+    let classifier =
+        constant(Head::Sigmoid, [0.1, 0.1, 0.7, 0.1], |manifest| manifest.rules = rules);
+    let reply = classifier.classify("wake at dawn", &Options::DEFAULT).unwrap();
+    assert_eq!((reply.labels, reply.reason), (Some(vec!["alarm", "sun", "rain"]), Reason::Rule));
+}
+
+#[test]
+fn a_forced_answer_is_explained_by_its_rule_and_one_character_is_one_span() {
+    let rule = Rule { pattern: "wake".into(), label: LabelId(0), force: true };
+    let model = random("attention").with_manifest(|manifest| manifest.rules = vec![rule]).unwrap();
+    let classifier = Classifier::new(&model).unwrap();
+    let tokens = classifier
+        .classify("wake ½", &Options { explain: true, ..Options::DEFAULT })
+        .unwrap()
+        .tokens
+        .unwrap();
+    let effects =
+        Vec::from_iter(tokens.iter().map(|token| (token.text.as_str(), token.weight > 0.0)));
+    assert_eq!(effects, [("wake", true), ("½", false)]);
+}
+
+#[test]
 fn a_bad_query_fails_alone_and_rows_stay_in_step() {
     let classifier = Classifier::new(&random("mean")).unwrap();
     let options = Options { limits: Limits { bytes: 12, tokens: 3 }, ..Options::DEFAULT };

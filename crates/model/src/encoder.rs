@@ -3,7 +3,7 @@ use std::sync::Arc;
 use intent_text::{CharNgrams, Pipeline, RuleSet, Tokens, word_ngram_hashes};
 
 use crate::features::TokenFeatures;
-use crate::{Bag, Dimensions, Features, LabelId, Manifest, ModelError, Vocabulary};
+use crate::{Bag, Dimensions, Features, Head, LabelId, Manifest, ModelError, Vocabulary};
 
 /// The one way from text to [`Features`], for training and for serving.
 pub struct Encoder {
@@ -11,6 +11,7 @@ pub struct Encoder {
     vocabulary: Arc<Vocabulary>,
     char_ngrams: Option<CharNgrams>,
     bag: Bag,
+    head: Head,
     rules: RuleSet,
     /// For each rule, the label that it forces.
     forced: Vec<Option<LabelId>>,
@@ -30,6 +31,7 @@ impl Encoder {
             vocabulary,
             char_ngrams: manifest.char_ngrams,
             bag: manifest.network.bag,
+            head: manifest.labels.head,
             rules: RuleSet::new(&patterns)?,
             forced: manifest.rules.iter().map(|rule| rule.force.then_some(rule.label)).collect(),
         })
@@ -85,7 +87,7 @@ impl Encoder {
     fn encode_bag(&self, tokens: &Tokens, features: &mut Features) {
         let Features { bag, forced, .. } = features;
         bag.clear();
-        *forced = None;
+        forced.clear();
         if self.bag.word_ngrams > 0 {
             word_ngram_hashes(tokens, self.bag.word_ngrams, |hash| {
                 bag.extend(self.vocabulary.word_ngram_row(hash));
@@ -93,7 +95,9 @@ impl Encoder {
         }
         if !self.forced.is_empty() {
             self.rules.matches(tokens, |rule| {
-                *forced = forced.or(self.forced[rule]);
+                if forced.is_empty() || self.head == Head::Sigmoid {
+                    forced.extend(self.forced[rule]);
+                }
                 if self.bag.rules {
                     bag.push((self.vocabulary.word_ngram_count() + rule) as u32);
                 }

@@ -9,7 +9,7 @@ pub struct Features {
     /// The word table's rows for every token, end to end.
     pub(crate) rows: Vec<u32>,
     pub(crate) bag: Vec<u32>,
-    pub(crate) forced: Option<LabelId>,
+    pub(crate) forced: Vec<LabelId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,12 +73,12 @@ impl Features {
             tokens: self.tokens.iter().copied().chain(shifted).collect(),
             rows: [&self.rows[..], &other.rows].concat(),
             bag: [&self.bag[..], &other.bag].concat(),
-            forced: self.forced.or(other.forced),
+            forced: [&self.forced[..], &other.forced].concat(),
         }
     }
 
-    /// The label of the first forcing rule that matches.
-    pub fn forced(&self) -> Option<LabelId> {
-        self.forced
+    /// The labels that rules force: the first match's, or every match's if there may be several.
+    pub fn forced(&self) -> &[LabelId] {
+        &self.forced
     }
 }

@@ -10,6 +10,7 @@ use crate::error::require;
 /// Bounds on a spec, so that its arithmetic cannot overflow and its buffers stay modest.
 const MAX_SIZE: usize = 4096;
 const MAX_COUNT: usize = 16;
+const MAX_TAPS: usize = 4 * MAX_SIZE;
 
 /// Token features pass through `layers`. The `readouts`, joined with the `bag`, pass through
 /// the `hidden` layers to one logit a label.
@@ -124,7 +125,10 @@ impl Layer {
         match self {
             Self::Dense(Dense { units, .. }) | Self::Recurrent { units, .. } => is_size(*units),
             Self::Convolution { widths, filters } => {
-                is_size(*filters) && is_count(widths.len()) && widths.iter().all(|&w| is_count(w))
+                is_size(*filters)
+                    && is_count(widths.len())
+                    && widths.iter().all(|&w| is_count(w))
+                    && widths.iter().sum::<usize>() * filters <= MAX_TAPS
             }
         }
     }
@@ -175,7 +179,8 @@ impl NetworkSpec {
             self.layers.iter().all(Layer::is_in_bounds)
                 && self.hidden.iter().all(|dense| is_size(dense.units)),
             "units and filters must be from 1 to {MAX_SIZE}, and a convolution has 1 to \
-             {MAX_COUNT} widths, each from 1 to {MAX_COUNT}"
+             {MAX_COUNT} widths, each from 1 to {MAX_COUNT}, whose sum times its filters is at most \
+             {MAX_TAPS}"
         );
         require!(
             self.readouts.iter().filter(|readout| readout.pooling == Pooling::Attention).count()

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use intent_model::{Labels, Manifest, Model, ModelError, NetworkSpec, Part};
 use rand::{Rng, SeedableRng};
@@ -132,4 +133,22 @@ fn noise_under_any_header_length_is_refused() {
         let noise = (0..100).map(|_| rng.random::<u8>());
         refusal(&Vec::from_iter(length.to_le_bytes().into_iter().chain(noise)));
     }
+}
+
+#[test]
+fn writing_over_a_model_keeps_its_permissions_and_its_links() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+    fs::write(&file, "an older file").unwrap();
+    fs::set_permissions(&file, Permissions::from_mode(0o600)).unwrap();
+    symlink(&file, &link).unwrap();
+    model().write(&link).unwrap();
+    assert!(link.is_symlink() && Model::read(&file).is_ok());
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn an_endless_file_of_another_kind_is_refused_without_being_read() {
+    let message = Model::read("/dev/zero".as_ref()).err().unwrap().to_string();
+    assert!(message.contains("is not a model file"), "{message}");
 }

@@ -39,6 +39,7 @@ pub use ngrams::{CharNgrams, word_ngram_hashes};
 pub use normalise::normalise;
 pub use pipeline::Pipeline;
 pub use rules::RuleSet;
+pub use segment::is_written_without_spaces;
 pub use settings::{Segmentation, TextSettings};
 pub use tagger::{Tagger, TaggerKind, TaggerScore};
 pub use tags::{TagId, Tags};

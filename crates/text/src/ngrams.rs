@@ -2,7 +2,7 @@
 //!
 //! Model files store these hashes, so they can never change. Each is the 32-bit FNV-1a hash of the
 //! n-gram's UTF-8 bytes, with every ASCII digit read as `0`: unseen numbers then look like seen
-//! ones, and a phone number leaves no trace in a model.
+//! ones, and a number leaves no digit in its n-grams.
 
 use std::iter;
 

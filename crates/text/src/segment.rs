@@ -71,7 +71,7 @@ fn class_beyond_ascii(c: char) -> Class {
     }
 }
 
-fn is_written_without_spaces(c: char) -> bool {
+pub fn is_written_without_spaces(c: char) -> bool {
     // Both kana share the long-vowel sign, so Unicode gives it to neither script.
     c == 'ー' || matches!(script(c), Script::Han | Script::Hiragana | Script::Katakana)
 }

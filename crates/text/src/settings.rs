@@ -21,6 +21,13 @@ pub struct TextSettings {
     pub taggers: Vec<Tagger>,
 }
 
+impl TextSettings {
+    /// The same segmentation, and nothing else.
+    pub fn without_tags(&self) -> Self {
+        Self { segmentation: self.segmentation, ..Self::default() }
+    }
+}
+
 /// How runs of Han characters are split. Other scripts are split the same way under both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

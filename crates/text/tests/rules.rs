@@ -59,7 +59,7 @@ fn chinese_rules_match_under_either_segmentation() {
 
 #[test]
 fn each_hit_is_reported_once_in_file_order() {
-    let rules = RuleSet::new(&["paris", "rome", "time", "time in", ".*"]).unwrap();
+    let rules = RuleSet::new(&["paris", "rome", "time", "time in", ".+"]).unwrap();
     assert_eq!(hits(&rules, "time in paris time"), [0, 2, 3, 4]);
     assert_eq!(hits(&rules, "rome"), [1, 4]);
     assert_eq!(hits(&rules, " "), [0; 0]);

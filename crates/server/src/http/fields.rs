@@ -94,9 +94,14 @@ fn diagnose(json: &str, cause: serde_json::Error) -> HttpError {
 fn name_the_field<'a>(source: impl Deserializer<'a>, cause: impl Display) -> HttpError {
     let failure = serde_path_to_error::deserialize::<_, Fields>(source).err();
     let field = failure.and_then(|failure| failure.path().iter().next().map(ToString::to_string));
+    // serde names the Rust type that it wanted.
+    let rust_types = [("usize", "a whole number"), ("u64", "a whole number"), ("f32", "a number")];
+    let cause = rust_types.iter().fold(cause.to_string(), |cause, (rust, plain)| {
+        cause.replace(&format!("expected {rust}"), &format!("expected {plain}"))
+    });
     HttpError::InvalidField(match field {
         Some(field) => format!("{field}: {cause}"),
-        None => cause.to_string(),
+        None => cause,
     })
 }
 

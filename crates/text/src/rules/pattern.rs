@@ -30,6 +30,12 @@ pub(super) fn parse(source: &str) -> Result<Hir, String> {
     if normalise(&source).is_empty() || pattern.properties().maximum_len() == Some(0) {
         return Err("it holds no text to match".to_owned());
     }
+    if pattern.properties().minimum_len() == Some(0) {
+        return Err(
+            "all of it is optional, so it would match every query; to mean that, write `.+`"
+                .to_owned(),
+        );
+    }
     Ok(Hir::concat(vec![pattern, Hir::look(AT_BOUNDARY)]))
 }
 
