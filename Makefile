@@ -22,7 +22,7 @@ install: build
 test: libtorch
 	cargo test $(WORKSPACE)
 
-## The tests that `make test` shows as ignored: they read ../shared/data
+## The tests that `make test` shows as ignored: they read ../shared/data, or download models
 test-data: libtorch
 	cargo test $(WORKSPACE) -- --ignored --test-threads 1
 
@@ -43,8 +43,8 @@ starter-set:
 	cargo run --locked --release -p intent-starter -- models/search $(STARTER)
 
 ## Rebuilds the model that intentd embeds
-model: build starter-set
-	$(BIN)/intent train $(STARTER)/train.tsv --valid $(STARTER)/valid.tsv \
+model: libtorch starter-set
+	cargo run --locked --release -p intent -- train $(STARTER)/train.tsv --valid $(STARTER)/valid.tsv \
 		--out-of-scope other --epochs 4 --out models/search.safetensors
 
 ## Measures intentd beside its peers. For example: make bench BENCH="--sections http"

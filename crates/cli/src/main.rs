@@ -6,6 +6,7 @@ mod data_args;
 mod model_file;
 mod output_path;
 mod progress;
+mod say;
 mod share;
 mod table;
 mod training_args;
@@ -17,6 +18,12 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::commands::{compare, cross_validate, eval, inspect, predict, sweep, tagger, train};
+use crate::say::say;
+
+/// Also replaces `malloc` for libtorch. With glibc's, which returns each large tensor to the
+/// kernel, page faults took a fifth of the time to train an LSTM.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Trains, evaluates and inspects the models that intentd serves
 #[derive(Parser)]
@@ -52,7 +59,7 @@ fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        eprintln!("error: {error:#}");
+        say!("error: {error:#}");
         ExitCode::FAILURE
     })
 }

@@ -4,6 +4,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use intent_model::EpochRecord;
 use intent_trainer::Event;
 
+use crate::say::say;
 use crate::share::percent;
 
 pub struct Progress(ProgressBar);
@@ -17,9 +18,10 @@ impl Progress {
 
     pub fn show(&self, event: Event) {
         match event {
-            Event::Note(note) => self.0.suspend(|| eprintln!("{note}")),
+            Event::Note(note) => self.0.suspend(|| say!("{note}")),
+            Event::Epoch { number, .. } if !is_worth_a_line(number) => {}
             Event::Epoch { number, record } => {
-                self.0.suspend(|| eprintln!("{}", epoch_line(number, record)))
+                self.0.suspend(|| say!("{}", epoch_line(number, record)))
             }
             Event::Progress { done, total } => {
                 self.0.set_length(total as u64);
@@ -27,6 +29,11 @@ impl Progress {
             }
         }
     }
+}
+
+/// Tiny data runs for hundreds of epochs.
+fn is_worth_a_line(epoch: usize) -> bool {
+    epoch <= 20 || epoch.is_multiple_of(10usize.pow(epoch.ilog10()))
 }
 
 fn epoch_line(number: usize, record: EpochRecord) -> String {

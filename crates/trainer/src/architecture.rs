@@ -1,12 +1,14 @@
 //! A network and the way to train it: one of the presets, or a user's TOML file.
 
+use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
 use intent_model::NetworkSpec;
 use serde::Deserialize;
+use toml::{Table, Value};
 
-use crate::TrainError;
+use crate::{Settings, TrainError};
 
 pub const DEFAULT_PRESET: &str = "cnn-compact";
 
@@ -16,86 +18,13 @@ pub struct Architecture {
     #[serde(skip)]
     pub name: String,
     pub network: NetworkSpec,
-    #[serde(default)]
     pub training: Settings,
     /// Every rule forces its label, and a query that matches none is unsure.
     #[serde(default)]
     pub rules_alone: bool,
 }
 
-/// `docs/networks.md` describes each setting.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub epochs: usize,
-    /// Small data gets more epochs, to reach this many steps.
-    pub min_steps: usize,
-    /// The share of the epochs that may pass without a better validation score.
-    pub patience: f64,
-    pub batch_size: usize,
-    pub learning_rate: f64,
-    pub table_learning_rate: f64,
-    pub weight_decay: f64,
-    pub loss: Loss,
-    /// Only under a softmax head.
-    pub label_smoothing: f64,
-    pub dropout: f64,
-    pub input_dropout: f64,
-    /// The chance that a known word is read as an unknown one, by its n-grams alone.
-    pub word_dropout: f64,
-    /// The chance that a token is read as zeros. Only under a softmax head, since one of several
-    /// labels often rests on a single word.
-    pub token_dropout: f64,
-    /// Each batch is seen again, with its word vectors moved by this share of their length in the
-    /// direction that hurts most (Miyato, Dai and Goodfellow, 2017).
-    pub adversarial: f64,
-    /// Only under a sigmoid head: the pairs of rows joined into one query each epoch, for each row.
-    pub joined_rows: f64,
-
-    pub word_vectors: WordVectorUse,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Loss {
-    CrossEntropy,
-    /// The squared hinge of a one-against-the-rest SVM.
-    Hinge,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum WordVectorUse {
-    Trainable,
-    Frozen,
-    /// Trainable, and never pretrained.
-    Random,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            epochs: 15,
-            min_steps: 1000,
-            patience: 0.4,
-            batch_size: 64,
-            learning_rate: 2e-3,
-            table_learning_rate: 0.1,
-            weight_decay: 0.01,
-            loss: Loss::CrossEntropy,
-            label_smoothing: 0.1,
-            dropout: 0.35,
-            input_dropout: 0.1,
-            word_dropout: 0.1,
-            token_dropout: 0.1,
-            adversarial: 0.0,
-            joined_rows: 0.0,
-            word_vectors: WordVectorUse::Trainable,
-        }
-    }
-}
-
-fn preset_tables() -> toml::Table {
+fn preset_tables() -> Table {
     include_str!("../presets.toml").parse().expect("the presets are valid TOML")
 }
 
@@ -104,66 +33,58 @@ impl Architecture {
         preset_tables().into_iter().map(|(name, _)| name).collect()
     }
 
-    /// The preset of that name, or else the TOML file at that path.
+    /// The preset of that name, or else the TOML file at that path, for training with nothing
+    /// pretrained.
     pub fn find(name: &str) -> Result<Self, TrainError> {
-        let parsed = match preset_tables().remove(name) {
-            Some(preset) => preset.try_into(),
-            None => toml::from_str(&fs::read_to_string(name).map_err(|cause| {
-                let presets = Self::preset_names().join(", ");
-                TrainError::UnknownArchitecture { name: name.into(), cause, presets }
-            })?),
-        };
-        let unusable = |error: toml::de::Error| TrainError::Architecture {
-            name: name.into(),
-            cause: error.to_string(),
-        };
+        Self::from_table(name, table_named(name)?, Settings::default())
+    }
+
+    /// As [`Self::find`], for training with a teacher.
+    pub fn find_taught(name: &str) -> Result<Self, TrainError> {
+        let mut table = table_named(name)?;
+        let is_bag_alone = !Self::find(name)?.network.reads_words();
+        // A preset's other settings are for learning from labels alone.
+        if let (true, Some(Value::Table(training))) =
+            (preset_tables().contains_key(name), table.get_mut("training"))
+        {
+            training.retain(|setting, _| {
+                setting == "word_vectors" || (is_bag_alone && setting == "table_learning_rate")
+            });
+        }
+        Self::from_table(name, table, Settings::taught())
+    }
+
+    fn from_table(name: &str, mut table: Table, defaults: Settings) -> Result<Self, TrainError> {
+        if let Value::Table(training) = table.entry("training").or_insert(Table::new().into()) {
+            for (setting, value) in Table::try_from(defaults).expect("settings are a table") {
+                training.entry(setting).or_insert(value);
+            }
+        }
+        let parsed = table.try_into().map_err(|error| unusable(name, error))?;
         // Only the file's own name, since a model should not record its maker's folders.
         let name = Path::new(name).file_name().unwrap_or_default().to_string_lossy().into();
-        let architecture = Self { name, ..parsed.map_err(unusable)? };
+        let architecture = Self { name, ..parsed };
         architecture.validate()?;
         Ok(architecture)
     }
 
     pub(crate) fn validate(&self) -> Result<(), TrainError> {
-        let checked = self
-            .network
-            .validate()
-            .map_err(|error| error.to_string())
-            .and_then(|()| self.training.validate());
-        checked.map_err(|cause| TrainError::Architecture { name: self.name.clone(), cause })
+        self.network.validate().map_err(|error| unusable(&self.name, error))?;
+        self.training.validate().map_err(|cause| unusable(&self.name, cause))
     }
 }
 
-impl Settings {
-    fn validate(&self) -> Result<(), String> {
-        const MOST: f64 = 1e6;
-        let positive = [
-            ("epochs", self.epochs as f64),
-            ("batch_size", self.batch_size as f64),
-            ("patience", self.patience),
-            ("learning_rate", self.learning_rate),
-            ("table_learning_rate", self.table_learning_rate),
-        ];
-        let shares = [
-            ("weight_decay", self.weight_decay),
-            ("label_smoothing", self.label_smoothing),
-            ("dropout", self.dropout),
-            ("input_dropout", self.input_dropout),
-            ("word_dropout", self.word_dropout),
-            ("token_dropout", self.token_dropout),
-            ("adversarial", self.adversarial),
-        ];
-        if let Some((name, _)) =
-            positive.iter().find(|(_, value)| !(*value > 0.0 && *value <= MOST))
-        {
-            return Err(format!("{name} must be above 0 and at most {MOST}"));
-        }
-        if let Some((name, _)) = shares.iter().find(|(_, value)| !(0.0..1.0).contains(value)) {
-            return Err(format!("{name} must be at least 0 and below 1"));
-        }
-        if !(0.0..=10.0).contains(&self.joined_rows) {
-            return Err("joined_rows must be from 0 to 10".into());
-        }
-        Ok(())
+fn table_named(name: &str) -> Result<Table, TrainError> {
+    if let Some(Value::Table(preset)) = preset_tables().remove(name) {
+        return Ok(preset);
     }
+    let text = fs::read_to_string(name).map_err(|cause| {
+        let presets = Architecture::preset_names().join(", ");
+        TrainError::UnknownArchitecture { name: name.into(), cause, presets }
+    })?;
+    text.parse().map_err(|error| unusable(name, error))
+}
+
+pub(crate) fn unusable(name: &str, cause: impl Display) -> TrainError {
+    TrainError::Architecture { name: name.into(), cause: cause.to_string().trim_end().into() }
 }

@@ -36,6 +36,8 @@ pub enum TrainError {
         "training diverged in epoch {epoch}, so no model was written; try a lower --learning-rate"
     )]
     Diverged { epoch: usize },
+    #[error("--precision needs at least 20 validation rows; give --valid, or more data")]
+    TooFewToFitPrecision,
     #[error("the trained model is not usable: {0}")]
     Model(#[from] ModelError),
     #[error("the trained model is not usable: {0}")]
@@ -46,6 +48,8 @@ pub enum TrainError {
     Data(#[from] DataError),
     #[error(transparent)]
     Evaluation(#[from] EvaluationError),
+    #[error(transparent)]
+    Teacher(#[from] intent_teacher::TeacherError),
     #[error(transparent)]
     Text(#[from] TextError),
     #[error(transparent)]

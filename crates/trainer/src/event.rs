@@ -5,7 +5,7 @@ use intent_model::EpochRecord;
 pub enum Event {
     /// A choice that the trainer made, as a sentence.
     Note(String),
-    /// Of all rows in all epochs, unless training stops early.
+    /// Of the current stage: the teacher's learning, its answering, or every epoch of a fit.
     Progress { done: usize, total: usize },
     /// `number` counts from 1.
     Epoch { number: usize, record: EpochRecord },

@@ -2,17 +2,20 @@
 #![forbid(unsafe_code)]
 
 mod architecture;
+mod distil;
 mod error;
 mod event;
 mod finish;
 mod fit;
 mod prepare;
 mod recipe;
+mod settings;
 mod train;
 
-pub use architecture::{Architecture, DEFAULT_PRESET, Loss, Settings, WordVectorUse};
+pub use architecture::{Architecture, DEFAULT_PRESET};
 pub use error::TrainError;
 pub use event::Event;
 pub use prepare::read_vectors_for;
-pub use recipe::Recipe;
+pub use recipe::{Recipe, Threshold};
+pub use settings::{Loss, Settings, WordVectorUse};
 pub use train::train;

@@ -21,12 +21,24 @@ pub struct Recipe {
     /// Labels with fewer rows than this are trained as their parent.
     pub merge_below: usize,
     pub rules: Vec<RuleRow>,
-    /// Replaces the fitted thresholds.
-    pub threshold: Option<f32>,
+    pub threshold: Threshold,
+    /// A model's name on huggingface.co, or a folder.
+    pub teacher: Option<String>,
+    /// Real queries for the teacher to label.
+    pub unlabelled: Vec<String>,
     /// With the same `threads`, on a CPU of the same kind, it reproduces the model exactly.
     pub seed: u64,
     pub device: DeviceChoice,
     pub threads: usize,
+}
+
+/// How the least probability of an answer is chosen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Threshold {
+    Fitted,
+    Fixed(f32),
+    /// The lowest at which this share of the answers on validation rows is right.
+    ForPrecision(f32),
 }
 
 impl Default for Recipe {
@@ -41,7 +53,9 @@ impl Default for Recipe {
             taxonomy: None,
             merge_below: 0,
             rules: Vec::new(),
-            threshold: None,
+            threshold: Threshold::Fitted,
+            teacher: None,
+            unlabelled: Vec::new(),
             seed: 0,
             device: DeviceChoice::Auto,
             threads: thread::available_parallelism().map_or(1, NonZeroUsize::get),

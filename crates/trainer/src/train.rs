@@ -1,16 +1,17 @@
 use intent_data::{LabelledQueries, validation_split};
-use intent_model::Model;
+use intent_model::{Manifest, Model};
 use tch::Device;
 
 use crate::fit::{Schedule, fit};
-use crate::prepare::{Rows, prepare};
-use crate::{Architecture, Event, Recipe, TrainError, finish};
+use crate::prepare::{Rows, manifest, prepare};
+use crate::{Architecture, Event, Recipe, TrainError, distil, finish};
 
 /// Without validation data, this share of the rows is held out, up to the cap.
 const VALIDATION_SHARE: f64 = 0.1;
 const MAX_VALIDATION_ROWS: f64 = 10_000.0;
 
-/// With fewer rows than this, a tenth is too much to lose, and a second fit costs little.
+/// With fewer rows than this, a tenth is too much to lose, and a second fit costs little
+/// unless there is a teacher.
 const REFIT_BELOW: usize = 5_000;
 
 /// Fits a model to `data`. `validation` chooses the epoch and calibrates the probabilities.
@@ -24,10 +25,17 @@ pub fn train(
     architecture.validate()?;
     let device = intent_torch::select_device(recipe.device)?;
     intent_torch::limit_threads(recipe.threads);
-    let mut run = Run { architecture, recipe, device, observe };
+    let manifest = manifest(architecture, recipe, data)?;
+    let mut run = Run { architecture, recipe, manifest, device, observe };
+    if let merged @ 1.. = run.manifest.labels.merged.len() {
+        run.note(format!(
+            "Merging {merged} labels with fewer than {} rows into their parents.",
+            recipe.merge_below
+        ));
+    }
 
     if let Some(validation) = validation {
-        return Ok(run.fit_and_validate(Rows { all: data, training: data, validation })?.0);
+        return Ok(run.fit_and_validate(Rows { training: data, validation })?.0);
     }
     let share = VALIDATION_SHARE.min(MAX_VALIDATION_ROWS / data.len() as f64);
     let split = validation_split(data, share, recipe.seed);
@@ -36,8 +44,8 @@ pub fn train(
         rows => format!("Holding out {rows} rows for validation."),
     });
     let (training, validation) = (&data.select(&split.train), &data.select(&split.held_out));
-    let (model, schedule) = run.fit_and_validate(Rows { all: data, training, validation })?;
-    if validation.is_empty() || data.len() >= REFIT_BELOW {
+    let (model, schedule) = run.fit_and_validate(Rows { training, validation })?;
+    if validation.is_empty() || data.len() >= REFIT_BELOW || run.teacher().is_some() {
         return Ok(model);
     }
     run.refit(data, &model, schedule)
@@ -46,25 +54,39 @@ pub fn train(
 struct Run<'a> {
     architecture: &'a Architecture,
     recipe: &'a Recipe,
+    manifest: Manifest,
     device: Device,
     observe: &'a mut dyn FnMut(Event),
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     fn note(&mut self, note: String) {
         (self.observe)(Event::Note(note));
     }
 
+    /// Rules alone have nothing to learn from one.
+    fn teacher(&self) -> Option<&'a str> {
+        self.recipe.teacher.as_deref().filter(|_| !self.architecture.rules_alone)
+    }
+
     fn fit_and_validate(&mut self, rows: Rows<'_>) -> Result<(Model, Schedule), TrainError> {
-        let (architecture, recipe) = (self.architecture, self.recipe);
-        let prepared = prepare(architecture, recipe, rows, &mut |note| self.note(note))?;
+        let (architecture, recipe, manifest) =
+            (self.architecture, self.recipe, self.manifest.clone());
+        let teacher = self.teacher();
+        let teach =
+            |teacher| distil::lessons(teacher, &manifest, recipe, rows, self.device, self.observe);
+        let lessons = teacher.map(teach).transpose()?;
+        let prepared =
+            prepare(architecture, manifest, recipe, lessons.as_ref(), rows, &mut |note| {
+                self.note(note)
+            })?;
         let schedule = Schedule::new(&prepared, &architecture.training);
         let fitted = fit(&prepared, &architecture.training, schedule, self.device, self.observe)?;
-        let model = finish::calibrate(
-            finish::assemble(&prepared, fitted)?,
-            &prepared.validation,
-            recipe.threshold,
-        )?;
+        let model = finish::assemble(&prepared, fitted)?;
+        let model =
+            finish::calibrate(model, &prepared.validation, recipe.threshold, &mut |note| {
+                self.note(note)
+            })?;
         let model = finish::choose_precision(model, rows, recipe.threads)?;
         Ok((finish::record_validation(model, rows.validation)?, schedule))
     }
@@ -84,8 +106,15 @@ impl Run<'_> {
             schedule.last_epoch
         ));
 
-        let rows = Rows { all: data, training: data, validation: &LabelledQueries::default() };
-        let prepared = prepare(self.architecture, self.recipe, rows, &mut |_| {})?;
+        let rows = Rows { training: data, validation: &LabelledQueries::default() };
+        let prepared = prepare(
+            self.architecture,
+            self.manifest.clone(),
+            self.recipe,
+            None,
+            rows,
+            &mut |_| {},
+        )?;
         let fitted =
             fit(&prepared, &self.architecture.training, schedule, self.device, self.observe)?;
         let model = finish::assemble(&prepared, fitted)?.with_manifest(|manifest| {

@@ -1,12 +1,13 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use intent_data::stratified_folds;
 use intent_evaluation::Evaluation;
 use intent_trainer::DEFAULT_PRESET;
 use serde_json::{Map, Value, json};
 
+use crate::say::say;
 use crate::share::percent;
 use crate::table::Table;
 use crate::training_args::TrainingArgs;
@@ -37,13 +38,17 @@ struct Figure {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    ensure!(
+        !args.training.has_validation(),
+        "each fold holds out its own validation rows, so that none is also scored; drop --valid"
+    );
     let architecture = args.training.architecture(&args.arch)?;
     let training = args.training.load()?;
     let mut trials = Vec::new();
     for (fold, split) in
         (1..).zip(stratified_folds(&training.data, args.folds, training.recipe.seed)?)
     {
-        eprintln!("Fold {fold} of {}.", args.folds);
+        say!("Fold {fold} of {}.", args.folds);
         let (rows, held_out) =
             (training.data.select(&split.train), training.data.select(&split.held_out));
         trials.push(Trial::run(&training, &architecture, &rows, &held_out)?.0);

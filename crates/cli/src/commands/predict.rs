@@ -6,8 +6,8 @@ use std::thread;
 
 use anyhow::{Result, bail};
 use intent_classifier::{Classifier, FromModel, Limits, Options};
-use intent_data::{DataError, QueryLines};
-use serde_json::json;
+use intent_data::{DataError, Problem, QueryLines};
+use serde_json::{Value, json};
 
 use crate::model_file::load_classifier;
 use crate::share::parse_share;
@@ -74,15 +74,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut lines = QueryLines::open(&args.file)?;
     let (mut queries, mut refused) = (Vec::new(), 0);
     loop {
-        // The lines before an unreadable one are still answered.
-        let read = read_chunk(&mut lines, &mut queries);
+        let unreadable = read_chunk(&mut lines, &mut queries).err();
         for answers in predictor.answer_in_parallel(&queries)? {
             io::stdout().write_all(&answers.lines)?;
             refused += answers.refused;
         }
-        read?;
-        if queries.is_empty() {
-            break;
+        match unreadable {
+            Some(DataError::File { location, problem }) if matches!(*problem, Problem::NotUtf8) => {
+                writeln!(
+                    io::stdout(),
+                    "{}",
+                    error_line(format!("{location}: {problem}"), "invalid_utf8")
+                )?;
+                refused += 1;
+            }
+            Some(error) => return Err(error.into()),
+            None if queries.is_empty() => break,
+            None => {}
         }
     }
     if refused > 0 {
@@ -91,7 +99,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Takes only what has arrived, so that a person or a program on a pipe is answered at once.
+fn error_line(message: String, code: &str) -> Value {
+    json!({"error": message, "code": code})
+}
+
+/// Takes only what has arrived, so that a person or a program on a pipe is answered at once. After
+/// an error, `queries` has the lines before it.
 fn read_chunk(lines: &mut QueryLines, queries: &mut Vec<String>) -> Result<(), DataError> {
     queries.clear();
     while queries.is_empty() || (queries.len() < CHUNK_LINES && lines.has_buffered_line()) {
@@ -127,10 +140,7 @@ impl Predictor {
                     )?,
                     Err(error) => {
                         *refused += 1;
-                        serde_json::to_writer(
-                            &mut *lines,
-                            &json!({"error": error.to_string(), "code": error.code()}),
-                        )?;
+                        write!(lines, "{}", error_line(error.to_string(), error.code()))?;
                     }
                 }
                 lines.push(b'\n');

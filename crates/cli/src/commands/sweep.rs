@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -6,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use intent_data::validation_split;
 
+use crate::say::say;
 use crate::share::percent;
 use crate::table::Table;
 use crate::training_args::TrainingArgs;
@@ -37,6 +39,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let architectures: Vec<_> =
         args.arch.iter().map(|name| args.training.architecture(name)).collect::<Result<_>>()?;
+    let names = BTreeSet::from_iter(architectures.iter().map(|architecture| &architecture.name));
+    ensure!(
+        names.len() == architectures.len(),
+        "two of the architectures have the same name; rename one"
+    );
     if let Some(folder) = &args.keep {
         fs::create_dir_all(folder)
             .with_context(|| format!("cannot create {}", folder.display()))?;
@@ -45,7 +52,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (rows, test) = if args.test.is_empty() {
         let split = validation_split(&training.data, TEST_SHARE, training.recipe.seed);
         ensure!(!split.held_out.is_empty(), "there are too few rows to hold any out; give --test");
-        eprintln!("Holding out {} rows for scoring.", split.held_out.len());
+        say!("Holding out {} rows for scoring.", split.held_out.len());
         (training.data.select(&split.train), training.data.select(&split.held_out))
     } else {
         (training.data.clone(), args.training.read_held_out(&args.test, &training)?)
@@ -54,7 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // One failure does not cost the others' results.
     let (mut trials, mut status) = (Vec::new(), ExitCode::SUCCESS);
     for architecture in &architectures {
-        eprintln!("Training {}.", architecture.name);
+        say!("Training {}.", architecture.name);
         let outcome =
             Trial::run(&training, architecture, &rows, &test).and_then(|(trial, model)| {
                 trials.push(trial);
@@ -65,7 +72,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 Ok(path.map_or(Ok(()), |path| model.write(&path))?)
             });
         if let Err(error) = outcome {
-            eprintln!("error: {}: {error:#}", architecture.name);
+            say!("error: {}: {error:#}", architecture.name);
             status = ExitCode::FAILURE;
         }
     }

@@ -8,6 +8,7 @@ use intent_data::{CorpusKind, TaggedCorpus, read_tagged};
 use intent_text::{Tagger, TaggerKind};
 
 use crate::output_path::refuse_overwriting;
+use crate::say::say;
 use crate::share::percent;
 
 /// Train a tagger of parts of speech or entities, for `intent train --tagger`
@@ -49,14 +50,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let test = args.test.as_ref().map(read_same_kind).transpose()?;
 
-    let kind = match kind {
-        CorpusKind::PartOfSpeech => TaggerKind::PartOfSpeech,
-        CorpusKind::Entity => TaggerKind::Entity,
+    let (kind, tagged) = match kind {
+        CorpusKind::PartOfSpeech => (TaggerKind::PartOfSpeech, "part-of-speech"),
+        CorpusKind::Entity => (TaggerKind::Entity, "entity"),
     };
     let tagger = Tagger::train(kind, &sentences, args.epochs.get(), args.seed)?;
     tagger.save(&args.out)?;
-    eprintln!(
-        "Wrote {}: {} tags from {} sentences.",
+    say!(
+        "Wrote {}: {} {tagged} tags from {} sentences.",
         args.out.display(),
         tagger.tag_names().len(),
         sentences.len()

@@ -7,6 +7,7 @@ use intent_model::Model;
 use intent_trainer::{Architecture, DEFAULT_PRESET};
 
 use crate::output_path::refuse_overwriting;
+use crate::say::say;
 use crate::share::percent;
 use crate::training_args::TrainingArgs;
 
@@ -40,11 +41,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let record = &model.manifest().training;
     if let Some(figures) = record.validation {
         let (accuracy, macro_f1) = (percent(figures.accuracy), percent(figures.macro_f1));
-        eprintln!(
+        say!(
             "Kept epoch {}: validation accuracy {accuracy}, macro-F1 {macro_f1}.",
             record.kept_epoch
         );
     }
-    eprintln!("Wrote {} after {:.0} s.", args.out.display(), started.elapsed().as_secs_f64());
+    say!("Wrote {} after {:.0} s.", args.out.display(), started.elapsed().as_secs_f64());
     Ok(ExitCode::SUCCESS)
 }

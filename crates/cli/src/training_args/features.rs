@@ -11,6 +11,9 @@ pub struct FeatureArgs {
     /// Start from GloVe, word2vec or fastText vectors, whose dimension replaces the architecture's
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
+    /// Besides the data's words, keep this many more from the start of that file
+    #[arg(long, value_name = "N", default_value_t = 30_000, requires = "vectors")]
+    vector_words: usize,
     /// Keep the word vectors as they start
     #[arg(long, requires = "vectors")]
     freeze_vectors: bool,
@@ -48,7 +51,7 @@ impl FeatureArgs {
     pub fn apply_to(&self, architecture: &mut Architecture) {
         let bag = &mut architecture.network.bag;
         bag.word_ngrams = self.word_ngrams.unwrap_or(bag.word_ngrams);
-        if self.freeze_vectors {
+        if self.freeze_vectors && architecture.training.word_vectors != WordVectorUse::Random {
             architecture.training.word_vectors = WordVectorUse::Frozen;
         }
     }
@@ -72,7 +75,7 @@ impl FeatureArgs {
         recipe.vectors = self
             .vectors
             .as_ref()
-            .map(|path| read_vectors_for(path, &recipe.text, data))
+            .map(|path| read_vectors_for(path, &recipe.text, data, self.vector_words))
             .transpose()?;
         Ok(())
     }

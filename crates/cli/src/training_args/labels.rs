@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use intent_data::{read_rules, read_taxonomy};
-use intent_trainer::Recipe;
+use intent_trainer::{Recipe, Threshold};
 
 use crate::share::parse_share;
 
@@ -15,9 +15,12 @@ pub struct LabelArgs {
     /// The label that means none of the others. When it wins, the intent is null
     #[arg(long, value_name = "LABEL")]
     out_of_scope: Option<String>,
-    /// Store this as the least probability of an answer, from 0 to 1
+    /// The least probability of an answer, from 0 to 1 [default: fitted on validation data]
     #[arg(long, value_name = "P", value_parser = parse_share)]
     threshold: Option<f32>,
+    /// Fit the threshold so that this share of the answers is right, such as 0.98
+    #[arg(long, value_name = "P", value_parser = parse_share, conflicts_with = "threshold")]
+    precision: Option<f32>,
     /// Rows of intent and parent, for answers at two levels
     #[arg(long, value_name = "FILE")]
     taxonomy: Option<PathBuf>,
@@ -39,7 +42,11 @@ impl LabelArgs {
 
     pub fn load_into(&self, recipe: &mut Recipe) -> Result<()> {
         recipe.out_of_scope = self.out_of_scope.clone();
-        recipe.threshold = self.threshold;
+        recipe.threshold = match (self.threshold, self.precision) {
+            (Some(threshold), _) => Threshold::Fixed(threshold),
+            (_, Some(precision)) => Threshold::ForPrecision(precision),
+            _ => Threshold::Fitted,
+        };
         recipe.taxonomy = self.taxonomy.as_deref().map(read_taxonomy).transpose()?;
         recipe.merge_below = self.merge_below.unwrap_or(0);
         recipe.rules = self.rules.as_deref().map(read_rules).transpose()?.unwrap_or_default();

@@ -2,19 +2,22 @@
 
 mod features;
 mod labels;
+mod teacher;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use intent_data::{LabelMode, LabelPolicy, LabelledQueries, settle_labels};
+use anyhow::{Result, bail, ensure};
+use intent_data::{LabelMode, LabelledQueries, label_mode};
 use intent_model::{DeviceChoice, Head, Model};
 use intent_trainer::{Architecture, Recipe, train};
 
 use self::features::FeatureArgs;
 use self::labels::LabelArgs;
+use self::teacher::TeacherArgs;
 use crate::data_args::{DataArgs, warn_of_overlap};
 use crate::progress::Progress;
+use crate::say::say;
 
 #[derive(clap::Args)]
 pub struct TrainingArgs {
@@ -24,16 +27,13 @@ pub struct TrainingArgs {
     /// Validation data, for early stopping and calibration [default: a tenth of DATA]
     #[arg(long, value_name = "DATA")]
     valid: Vec<PathBuf>,
-    /// What the network learns from, besides the labels
-    #[arg(long, value_enum, default_value_t = Teacher::None)]
-    teacher: Teacher,
     /// The most passes over the data [default: the architecture's, or more for small data]
     #[arg(long, value_name = "N")]
     epochs: Option<NonZeroUsize>,
     /// Rows in a step [default: the architecture's]
     #[arg(long, value_name = "N")]
     batch_size: Option<NonZeroUsize>,
-    /// The network's peak learning rate [default: the architecture's]
+    /// The network's peak learning rate, which scales the word vectors' too [default: the architecture's]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f64>,
     /// The same seed, data and thread count give the same model on a CPU
@@ -47,17 +47,13 @@ pub struct TrainingArgs {
     threads: Option<NonZeroUsize>,
 
     #[command(flatten)]
+    teacher: TeacherArgs,
+    #[command(flatten)]
     reading: DataArgs,
     #[command(flatten)]
     labels: LabelArgs,
     #[command(flatten)]
     features: FeatureArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Teacher {
-    /// Nothing pretrained
-    None,
 }
 
 /// All that [`TrainingArgs`] names, read and checked.
@@ -69,29 +65,40 @@ pub struct Training {
 
 impl TrainingArgs {
     pub fn input_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.data.iter().chain(&self.valid).chain(self.labels.paths()).chain(self.features.paths())
+        self.data
+            .iter()
+            .chain(&self.valid)
+            .chain(self.labels.paths())
+            .chain(self.features.paths())
+            .chain(self.teacher.paths())
+    }
+
+    pub fn has_validation(&self) -> bool {
+        !self.valid.is_empty()
     }
 
     /// The architecture of that name, with the settings that flags replace.
     pub fn architecture(&self, name: &str) -> Result<Architecture> {
-        let mut architecture = Architecture::find(name)?;
+        let mut architecture = match self.teacher.is_wanted() {
+            true => Architecture::find_taught(name)?,
+            false => Architecture::find(name)?,
+        };
         let settings = &mut architecture.training;
         if let Some(epochs) = self.epochs {
             (settings.epochs, settings.min_steps) = (epochs.get(), 0);
         }
         settings.batch_size = self.batch_size.map_or(settings.batch_size, NonZeroUsize::get);
-        settings.learning_rate = self.learning_rate.unwrap_or(settings.learning_rate);
+        if let Some(rate) = self.learning_rate {
+            settings.table_learning_rate *= rate / settings.learning_rate;
+            settings.learning_rate = rate;
+        }
         self.features.apply_to(&mut architecture);
         Ok(architecture)
     }
 
     pub fn load(&self) -> Result<Training> {
-        let policy = LabelPolicy {
-            multi_label: self.labels.multi_label,
-            skip_unlabelled: self.reading.skip_unlabelled,
-        };
-        let settled = settle_labels(self.reading.read(&self.data)?, policy)?;
-        let (head, mode) = match settled.mode {
+        let data = self.reading.read(&self.data)?;
+        let (head, mode) = match label_mode(&data, self.labels.multi_label)? {
             LabelMode::Single => {
                 (Head::Softmax, "single-label (softmax): each query has one intent")
             }
@@ -99,8 +106,8 @@ impl TrainingArgs {
                 (Head::Sigmoid, "multi-label (sigmoid): a query may have several intents, or none")
             }
         };
-        let data = settled.data;
-        eprintln!(
+
+        say!(
             "Read {} rows with {} labels. The model is {mode}.",
             data.len(),
             data.label_names().len()
@@ -109,6 +116,7 @@ impl TrainingArgs {
         let mut recipe = Recipe { head, seed: self.seed, device: self.device, ..Recipe::default() };
         recipe.threads = self.threads.map_or(recipe.threads, NonZeroUsize::get);
         self.labels.load_into(&mut recipe)?;
+        self.teacher.load_into(&mut recipe, &data)?;
         self.features.load_into(&mut recipe, &data)?;
         let mut training = Training { recipe, data, validation: None };
         if !self.valid.is_empty() {
@@ -129,7 +137,23 @@ impl TrainingArgs {
                 held_out.row(row).labels.len()
             );
         }
-        warn_of_overlap(&training.data, &held_out);
+        let known = training.data.label_names();
+        let unseen = Vec::from_iter(
+            held_out.label_names().iter().filter(|name| known.binary_search(name).is_err()),
+        );
+        if let Some(example) = unseen.first() {
+            let (path, count) = (paths[0].display(), unseen.len());
+            ensure!(
+                count < held_out.label_names().len(),
+                "no label of {path}, such as {example:?}, is in the training data"
+            );
+            say!(
+                "warning: the training data lacks {count} of the labels of {path}, such as {example:?}"
+            );
+        }
+        for seen in [&training.data].into_iter().chain(&training.validation) {
+            warn_of_overlap(seen, &held_out);
+        }
         Ok(held_out)
     }
 }

@@ -20,7 +20,9 @@ fn pretrained_vectors_set_the_dimension_and_stay_put_when_frozen() {
     folder.write("rare.csv", "text,label\nsleet in rome,weather\n");
     folder.write("vectors.txt", "Time 1 0 0\nsleet 0 1 0\nunused 0 0 1\n");
     let vector_of_time = |flags: &str| {
-        folder.train(&format!("data.csv rare.csv --vectors vectors.txt --no-char-ngrams {flags}"));
+        folder.train(&format!(
+            "data.csv rare.csv --vectors vectors.txt --vector-words 0 --no-char-ngrams {flags}"
+        ));
         let model = Model::read(&folder.path("model")).unwrap();
         let vocabulary = model.encoder().vocabulary();
         assert!(vocabulary.word_row("sleet").is_some() && vocabulary.word_row("unused").is_none());
@@ -31,6 +33,48 @@ fn pretrained_vectors_set_the_dimension_and_stay_put_when_frozen() {
     };
     assert_eq!(vector_of_time("--freeze-vectors"), [1.0, 0.0, 0.0]);
     assert_ne!(vector_of_time(""), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn words_that_only_the_vectors_have_are_understood_unless_the_preset_is_random() {
+    let folder = Folder::new();
+    folder.write("contraction.csv", "text,label\nwhat's the time,time\n");
+    let vectors = "time 1 0 0\nclock 1 0 0\nweather 0 1 0\nrain 0 1 0\nplay 0 0 1\nu.s. 1 1 1\nblizzard 0 1 0\n\
+                   what 2 0 0\n's 0 0 2\nlate 1 1 1\n";
+    folder.write("vectors.txt", vectors);
+    let train = |preset| {
+        let flags =
+            "--vectors vectors.txt --vector-words 1 --freeze-vectors --no-char-ngrams --epochs 30";
+        folder.succeed(&format!(
+            "train data.csv contraction.csv --arch {preset} {flags} --threads 1 --out model"
+        ));
+        Model::read(&folder.path("model")).unwrap()
+    };
+    let model = train("cnn-static");
+    assert_eq!(
+        folder.predict("--top-k 1", "blizzard in rome")[0]["intents"][0]["label"],
+        "weather"
+    );
+    let vocabulary = model.encoder().vocabulary();
+    assert_eq!(["u.s.", "'s", "late"].map(|word| vocabulary.word_row(word)), [None; 3]);
+    let mut vector = [0.0; 3];
+    model.weights().words.add_row(vocabulary.word_row("what's").unwrap(), 1.0, &mut vector);
+    assert_eq!(vector, [1.0, 0.0, 1.0]);
+
+    assert_eq!(train("cnn-rand").encoder().vocabulary().word_row("blizzard"), None);
+}
+
+#[test]
+fn counts_decide_which_words_and_word_ngrams_have_rows() {
+    let folder = Folder::new();
+    // Each place is in nine rows, and "rain" is in twenty.
+    folder.train("data.csv --min-count 10 --word-ngrams 2");
+    let model = Model::read(&folder.path("model")).unwrap();
+    let vocabulary = model.encoder().vocabulary();
+    assert!(vocabulary.word_row("rain").is_some() && vocabulary.word_row("paris").is_none());
+    assert!(vocabulary.word_ngram_count() > vocabulary.word_count());
+    let flags = "--arch ngram-lr --question-words --epochs 1 --out model";
+    folder.run(&format!("train data.csv {flags}")).assert_says(0, "takes no tags");
 }
 
 #[test]

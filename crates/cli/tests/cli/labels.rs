@@ -88,6 +88,7 @@ fn a_bad_rule_is_named_by_its_line() {
     let folder = Folder::new();
     for (rule, cause) in [
         ("rain(,weather", "line 3 is not a usable pattern"),
+        ("rain|,weather", "would match every query"),
         ("rain,wether", "on line 3 of the rules"),
     ] {
         folder.write("rules.csv", &format!("pattern,label\nsong,music\n{rule}\n"));

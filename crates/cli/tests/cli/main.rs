@@ -1,6 +1,8 @@
 //! Runs the real `intent` binary on files in a temporary folder.
 
+mod abstention;
 mod compare;
+mod distillation;
 mod eval;
 mod experiments;
 mod features;

@@ -30,10 +30,12 @@ fn a_query_past_a_limit_gets_an_error_line_and_a_failing_status() {
 }
 
 #[test]
-fn lines_before_invalid_utf8_are_answered_and_the_line_is_named() {
+fn a_line_that_is_not_utf8_gets_an_error_line_in_its_place() {
     let outcome = Folder::with_exam().pipe("predict model", b"rain\ncaf\xe9\nsong\n");
-    outcome.assert_says(1, "line 2");
-    assert_eq!(field(&outcome.json_lines(), "intent"), ["weather"]);
+    outcome.assert_says(1, "1 of the queries");
+    let lines = outcome.json_lines();
+    assert!(lines[1]["error"].as_str().unwrap().contains("line 2"));
+    assert_eq!((&lines[0]["intent"], &lines[2]["intent"]), (&"weather".into(), &"music".into()));
 }
 
 #[test]

@@ -29,6 +29,17 @@ fn clinc150_reaches_its_target_with_nothing_pretrained() {
 
 #[test]
 #[ignore = "needs ../shared/data"]
+fn nlupp_banking_is_multi_label_with_no_flag_and_beats_a_linear_svm() {
+    // Measured by the `accuracy-peers` section of `make bench`.
+    const SVM_MICRO_F1: f64 = 0.885;
+    let folder = folder_with_data();
+    folder.succeed("train data/nlupp-banking/train.tsv --out model").assert_says(0, "multi-label");
+    let micro_f1 = figure(&folder, "model data/nlupp-banking/test.tsv", "micro_f1");
+    assert!(micro_f1 > SVM_MICRO_F1, "{micro_f1}");
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
 fn banking77_as_published_gives_the_same_model_as_its_clean_copy() {
     let folder = folder_with_data();
     folder.succeed("train data/banking77/raw/train.csv --arch ngram-lr --epochs 2 --out raw");

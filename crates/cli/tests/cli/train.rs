@@ -66,10 +66,11 @@ fn the_same_rows_in_other_forms_give_the_same_file() {
 }
 
 #[test]
-fn a_word_in_only_one_row_stays_out_of_the_file() {
+fn a_word_in_only_one_row_and_a_long_number_stay_out_of_the_file() {
     let folder = Folder::new();
     let mut rows = three_intents();
-    rows.push(("time to call 5550123456 5550123456 zebediah".into(), "time"));
+    rows.push(("time to call zebediah zebediah".into(), "time"));
+    rows.extend(["time for 5550123456", "clock of 5550123456"].map(|text| (text.into(), "time")));
     folder.write("private.csv", &csv(&rows));
     folder.train("private.csv");
     let file = String::from_utf8_lossy(&folder.read("model")).into_owned();
@@ -79,6 +80,31 @@ fn a_word_in_only_one_row_stays_out_of_the_file() {
             && !file.contains("zebediah")
             && !file.contains("time in paris")
     );
+}
+
+#[test]
+fn in_larger_data_a_rare_word_s_ngrams_stay_out_too() {
+    let folder = Folder::new();
+    let mut rows = Vec::from_iter(three_intents().into_iter().cycle().take(2000));
+    rows.push(("time with zebulqux".into(), "time"));
+    folder.write("log.csv", &csv(&rows));
+    folder.train("log.csv --valid data.csv --epochs 1");
+    let model = Model::read(&folder.path("model")).unwrap();
+    let ngrams_of = |word| {
+        let mut rows = Vec::new();
+        model.encoder().vocabulary().char_ngram_rows(word, Default::default(), &mut rows);
+        rows.len()
+    };
+    assert_eq!((ngrams_of("zebulqux"), ngrams_of("rain")), (0, 7));
+}
+
+#[test]
+fn a_closed_standard_error_does_not_cost_the_model() {
+    let folder = Folder::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = folder.command("train data.csv --arch small.toml --epochs 1 --out model");
+    assert!(command.stderr(writer).status().unwrap().success() && folder.path("model").exists());
 }
 
 #[test]
@@ -103,7 +129,9 @@ fn small_data_is_fitted_again_on_every_row_and_tiny_data_is_not_split() {
     folder.succeed("inspect model").assert_prints("Training 90 rows, seed 0, epoch 12 of 12 kept");
 
     folder.write("tiny.csv", "text,label\nrain today,weather\nplay a song,music\n");
-    folder.train("tiny.csv --epochs 100").assert_says(0, "not validated");
+    folder
+        .succeed("train tiny.csv --epochs 100 --threads 1 --out model")
+        .assert_says(0, "not validated");
     assert_eq!(
         field(&folder.predict("", "rain today\nplay a song"), "intent"),
         ["weather", "music"]
@@ -115,7 +143,7 @@ fn divergence_is_an_error_and_leaves_the_old_model_alone() {
     let folder = Folder::new();
     folder.write("model", "the old model");
     folder
-        .run("train data.csv --arch small.toml --learning-rate 100000 --out model")
+        .run("train data.csv --arch small.toml --learning-rate 1000 --out model")
         .assert_says(1, "diverged");
     assert_eq!(folder.read("model"), b"the old model");
 }
@@ -124,6 +152,7 @@ fn divergence_is_an_error_and_leaves_the_old_model_alone() {
 fn mistakes_are_named_before_any_training() {
     let folder = Folder::new();
     folder.write("one.csv", "text,label\nrain,weather\nsun,weather\n");
+    folder.write("cased.csv", "text,label\nsnow,Weather\n");
     folder.write("typo.toml", "[network]\nword_dimensions = 8\n");
     folder.write("flat.toml", "network.bag.word_ngrams = 1\ntraining.dropout = 1.5\n");
     let mistakes = [
@@ -131,6 +160,8 @@ fn mistakes_are_named_before_any_training() {
         ("data.csv --out missing/model", "cannot write the model missing/model"),
         ("data.csv --out .", "not a regular file"),
         ("one.csv --out model", "needs at least two"),
+        ("data.csv --valid cased.csv --out model", r#"such as "Weather", is in the training"#),
+        ("data.csv --unlabelled one.csv --out model", "add --teacher auto"),
         ("data.csv --out model --arch cnn", "the presets are cnn-compact, lstm"),
         ("data.csv --out model --arch typo.toml", "unknown field `word_dimensions`"),
         ("data.csv --out model --arch flat.toml", "dropout must be"),

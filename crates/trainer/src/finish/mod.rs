@@ -1,17 +1,21 @@
 //! From fitted weights to a model fit to serve. Everything here sees the quantised tables.
 
+mod abstention;
 mod calibration;
+mod label_thresholds;
 mod precision;
+mod scores;
+mod temperature;
 
-use intent_classifier::{Classifier, ClassifyError};
+use intent_classifier::Classifier;
 use intent_data::LabelledQueries;
 use intent_evaluation::{Evaluation, evaluate};
 use intent_model::{DeviceChoice, Model, ValidationFigures};
 use intent_torch::TorchExecutor;
 
-use crate::TrainError;
 use crate::fit::Fitted;
 use crate::prepare::{Example, Prepared, Rows};
+use crate::{Threshold, TrainError};
 
 pub fn assemble(prepared: &Prepared<'_>, fitted: Fitted) -> Result<Model, TrainError> {
     let mut manifest = prepared.manifest.clone();
@@ -21,16 +25,13 @@ pub fn assemble(prepared: &Prepared<'_>, fitted: Fitted) -> Result<Model, TrainE
     Ok(Model::new(manifest, prepared.encoder.vocabulary().clone(), fitted.weights)?)
 }
 
-/// `threshold` replaces the fitted thresholds.
 pub fn calibrate(
     model: Model,
     validation: &[Example],
-    threshold: Option<f32>,
+    threshold: Threshold,
+    note: &mut dyn FnMut(String),
 ) -> Result<Model, TrainError> {
-    let mut calibration = calibration::fit(&model, validation).map_err(ClassifyError::from)?;
-    if let Some(threshold) = threshold {
-        calibration.thresholds.fill(threshold);
-    }
+    let calibration = calibration::fit(&model, validation, threshold, note)?;
     Ok(model.with_manifest(|manifest| manifest.calibration = calibration)?)
 }
 

@@ -54,7 +54,7 @@ pub fn parts(prepared: &Prepared<'_>, rng: &mut impl Rng) -> BTreeMap<Part, Line
 /// Most labels are absent from most rows. Starting there spares the first epochs from learning it.
 fn prior_logits(prepared: &Prepared<'_>) -> Vec<f32> {
     let mut present = vec![0.0f32; prepared.manifest.labels.names.len()];
-    for label in prepared.training.iter().flat_map(|example| &example.labels) {
+    for label in prepared.training.iter().flat_map(|example| example.labels()) {
         present[label.index()] += 1.0;
     }
     let rows = prepared.training.len() as f32;

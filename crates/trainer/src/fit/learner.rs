@@ -5,9 +5,10 @@ use intent_torch::{Batch, BatchBuilder, Dropout, Embedded, Lookup, Network, to_v
 use rand::Rng;
 use tch::{COptimizer, Device, TchError, Tensor};
 
+use super::initial;
+use super::loss::Objective;
 use super::spellings::Spellings;
 use super::table::SparseTable;
-use super::{initial, loss};
 use crate::prepare::{Example, Prepared};
 use crate::{Settings, WordVectorUse};
 
@@ -18,13 +19,14 @@ pub struct Learner<'a> {
     words: SparseTable,
     bag: SparseTable,
     network: Network,
+    objective: Objective<'a>,
     /// For the network's own weights.
     optimiser: COptimizer,
 }
 
 impl<'a> Learner<'a> {
     pub fn new(
-        prepared: &Prepared<'_>,
+        prepared: &Prepared<'a>,
         settings: &'a Settings,
         device: Device,
         rng: &mut impl Rng,
@@ -41,7 +43,8 @@ impl<'a> Learner<'a> {
             1e-8,
             false,
         )?;
-        for tensor in network.tensors() {
+        let objective = Objective::new(prepared, settings)?;
+        for tensor in network.tensors().chain(objective.tensors()) {
             optimiser.add_parameters(&tensor.f_set_requires_grad(true)?, 0)?;
         }
 
@@ -71,6 +74,7 @@ impl<'a> Learner<'a> {
                 device,
             )?,
             network,
+            objective,
             optimiser,
         })
     }
@@ -101,8 +105,9 @@ impl<'a> Learner<'a> {
 
         let dropout = Dropout { words: settings.input_dropout, query_vector: settings.dropout };
         let add_gradients = |embedded: &Embedded| {
-            let logits = self.network.forward(&batch, embedded, dropout)?.logits;
-            let loss = loss::summed(&logits, examples, self.head, settings)?;
+            let loss = self
+                .objective
+                .summed(&self.network.forward(&batch, embedded, dropout)?, examples)?;
             // Not the mean, which would give the rows of a short batch more say.
             loss.f_div_scalar(settings.batch_size as f64)?.f_backward()?;
             loss.f_detach()
@@ -126,9 +131,9 @@ impl<'a> Learner<'a> {
         let _no_gradients = tch::no_grad_guard();
         let batch = batch(examples, |word, lookup| self.add_word(word, true, lookup));
         let embedded = batch.embed(&self.words.rows, &self.bag.rows)?;
-        let logits = self.network.forward(&batch, &embedded, Dropout::default())?.logits;
-        let loss = loss::summed(&logits, examples, self.head, self.settings)?;
-        Ok((logits, loss))
+        let forward = self.network.forward(&batch, &embedded, Dropout::default())?;
+        let loss = self.objective.summed(&forward, examples)?;
+        Ok((forward.logits, loss))
     }
 
     fn add_word(&self, word: Word<'_>, with_own_row: bool, lookup: &mut Lookup) {

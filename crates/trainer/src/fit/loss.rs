@@ -1,47 +1,147 @@
-use intent_model::Head;
-use tch::{Reduction, TchError, Tensor};
+//! How wrong a batch's answers are: against the user's labels, or against the teacher's answers.
 
-use crate::prepare::Example;
+use intent_model::Head;
+use intent_torch::Forward;
+use tch::{Device, Kind, Reduction, TchError, Tensor};
+
+use crate::distil::Lessons;
+use crate::prepare::{Example, Prepared, Target};
 use crate::{Loss, Settings};
 
-/// The loss summed over `examples`, whose logits are the rows of `logits`.
-pub fn summed(
-    logits: &Tensor,
-    examples: &[&Example],
+/// Softens the teacher's answers, so that its second and third choices teach too.
+const TEMPERATURE: f64 = 2.0;
+
+/// The weight of the cosine distance to the teacher's embedding.
+const EMBEDDING_WEIGHT: f64 = 2.0;
+
+pub struct Objective<'a> {
     head: Head,
-    settings: &Settings,
-) -> Result<Tensor, TchError> {
-    let targets = targets(logits, examples)?;
-    match (settings.loss, head) {
-        (Loss::CrossEntropy, Head::Softmax) => {
-            const NO_IGNORED_LABEL: i64 = -100;
-            logits.f_cross_entropy_loss::<Tensor>(
-                &targets,
-                None,
-                Reduction::Sum,
-                NO_IGNORED_LABEL,
-                settings.label_smoothing,
-            )
+    settings: &'a Settings,
+    /// With the map from the student's query vector to the teacher's embedding, which is learnt
+    /// and then thrown away.
+    teacher: Option<(&'a Lessons, Tensor)>,
+}
+
+impl<'a> Objective<'a> {
+    pub fn new(prepared: &Prepared<'a>, settings: &'a Settings) -> Result<Self, TchError> {
+        let inputs = prepared.manifest.network.query_width(prepared.encoder.dimensions()) as i64;
+        let with_projection = |lessons: &'a Lessons| {
+            let shape = [lessons.embeddings.size2()?.1, inputs];
+            let noise = Tensor::f_randn(shape, (Kind::Float, lessons.embeddings.device()))?;
+            Ok::<_, TchError>((lessons, noise.f_div_scalar((inputs.max(1) as f64).sqrt())?))
+        };
+        Ok(Self {
+            head: prepared.manifest.labels.head,
+            settings,
+            teacher: prepared.lessons.map(with_projection).transpose()?,
+        })
+    }
+
+    /// Those that are learnt.
+    pub fn tensors(&self) -> impl Iterator<Item = &Tensor> {
+        self.teacher.iter().map(|(_, projection)| projection)
+    }
+
+    /// The loss summed over `examples`, whose outputs are the rows of `forward`.
+    pub fn summed(&self, forward: &Forward, examples: &[&Example]) -> Result<Tensor, TchError> {
+        let (mut labelled, mut taught, mut lessons) = (Vec::new(), Vec::new(), Vec::new());
+        for (row, example) in (0..).zip(examples) {
+            match example.target {
+                Target::Labels { .. } => labelled.push(row),
+                Target::Lesson(lesson) => {
+                    taught.push(row);
+                    lessons.push(lesson as i64);
+                }
+            }
         }
-        (Loss::CrossEntropy, Head::Sigmoid) => logits.f_binary_cross_entropy_with_logits::<Tensor>(
-            &targets,
-            None,
-            None,
-            Reduction::Sum,
-        ),
-        (Loss::Hinge, _) => {
-            let wrong_sides = targets.f_mul_scalar(-2)?.f_add_scalar(1)?;
-            logits.f_mul(&wrong_sides)?.f_add_scalar(1)?.f_relu()?.f_square()?.f_sum(None)
+        let of_labels = Vec::from_iter(labelled.iter().map(|&row| examples[row as usize]));
+        let Some((teacher, projection)) = self.teacher.as_ref().filter(|_| !taught.is_empty())
+        else {
+            return self.against_labels(&forward.logits, &of_labels);
+        };
+
+        let mut loss = self.against_logits(
+            &select(&forward.logits, &taught)?,
+            &select(&teacher.logits, &lessons)?,
+        )?;
+        if projection.numel() > 0 {
+            let projected =
+                select(&forward.query_vectors, &taught)?.f_linear::<Tensor>(projection, None)?;
+            let cosines = Tensor::f_cosine_similarity(
+                &projected,
+                &select(&teacher.embeddings, &lessons)?,
+                1,
+                1e-8,
+            )?;
+            loss = loss
+                .f_add(&cosines.f_sub_scalar(1)?.f_sum(None)?.f_mul_scalar(-EMBEDDING_WEIGHT)?)?;
+        }
+        if !labelled.is_empty() {
+            loss = loss
+                .f_add(&self.against_labels(&select(&forward.logits, &labelled)?, &of_labels)?)?;
+        }
+        Ok(loss)
+    }
+
+    fn against_labels(&self, logits: &Tensor, examples: &[&Example]) -> Result<Tensor, TchError> {
+        let labels = logits.size2()?.1;
+        let rows =
+            examples.iter().map(|example| example.labels().iter().map(|label| label.index()));
+        let targets = indicators(rows, labels as usize, logits.device())?;
+        match (self.settings.loss, self.head) {
+            (Loss::CrossEntropy, Head::Softmax) => {
+                // What the labels leave is spread evenly, so a row with none teaches indifference.
+                let targets = targets.f_mul_scalar(1.0 - self.settings.label_smoothing)?;
+                let spread = targets
+                    .f_sum_dim_intlist(1, true, None)?
+                    .f_sub_scalar(1)?
+                    .f_div_scalar(-labels as f64)?;
+                cross_entropy(logits, &targets.f_add(&spread)?, self.head)
+            }
+            (Loss::CrossEntropy, Head::Sigmoid) => cross_entropy(logits, &targets, self.head),
+            (Loss::Hinge, _) => {
+                let wrong_sides = targets.f_mul_scalar(-2)?.f_add_scalar(1)?;
+                logits.f_mul(&wrong_sides)?.f_add_scalar(1)?.f_relu()?.f_square()?.f_sum(None)
+            }
+        }
+    }
+
+    /// The divergence from the teacher's softened answers, scaled back to the size of a label's.
+    fn against_logits(&self, student: &Tensor, teacher: &Tensor) -> Result<Tensor, TchError> {
+        let teacher = teacher.f_div_scalar(TEMPERATURE)?;
+        let targets = match self.head {
+            Head::Softmax => teacher.f_softmax(1, None)?,
+            Head::Sigmoid => teacher.f_sigmoid()?,
+        };
+        let loss = cross_entropy(&student.f_div_scalar(TEMPERATURE)?, &targets, self.head)?;
+        loss.f_sub(&cross_entropy(&teacher, &targets, self.head)?)?
+            .f_mul_scalar(TEMPERATURE * TEMPERATURE)
+    }
+}
+
+/// Summed over the rows.
+pub fn cross_entropy(logits: &Tensor, targets: &Tensor, head: Head) -> Result<Tensor, TchError> {
+    match head {
+        Head::Softmax => logits.f_log_softmax(1, None)?.f_mul(targets)?.f_sum(None)?.f_neg(),
+        Head::Sigmoid => {
+            logits.f_binary_cross_entropy_with_logits::<Tensor>(targets, None, None, Reduction::Sum)
         }
     }
 }
 
-/// 1 for each label of each example, and 0 elsewhere.
-fn targets(logits: &Tensor, examples: &[&Example]) -> Result<Tensor, TchError> {
-    let labels = logits.size2()?.1 as usize;
-    let mut targets = vec![0.0f32; examples.len() * labels];
-    for (row, example) in targets.chunks_exact_mut(labels).zip(examples) {
-        example.labels.iter().for_each(|label| row[label.index()] = 1.0);
+/// A row for each of `rows`, with 1 for each of its labels and 0 elsewhere.
+pub fn indicators(
+    rows: impl ExactSizeIterator<Item = impl Iterator<Item = usize>>,
+    labels: usize,
+    device: Device,
+) -> Result<Tensor, TchError> {
+    let mut values = vec![0.0f32; rows.len() * labels];
+    for (values, row) in values.chunks_exact_mut(labels).zip(rows) {
+        row.for_each(|label| values[label] = 1.0);
     }
-    Tensor::f_from_slice(&targets)?.f_to(logits.device())?.f_view_as(logits)
+    Tensor::f_from_slice(&values)?.f_to(device)?.f_view([-1, labels as i64])
+}
+
+fn select(tensor: &Tensor, rows: &[i64]) -> Result<Tensor, TchError> {
+    tensor.f_index_select(0, &Tensor::f_from_slice(rows)?.f_to(tensor.device())?)
 }

@@ -1,9 +1,12 @@
 //! Gradient descent, with early stopping.
 
 mod batches;
+mod curriculum;
+mod gibberish;
 mod initial;
 mod learner;
 mod loss;
+mod misspell;
 mod schedule;
 mod spellings;
 mod stopping;
@@ -11,14 +14,17 @@ mod table;
 mod validation;
 
 use intent_model::{EpochRecord, Weights};
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use tch::{Device, Kind, Tensor};
 
+pub use self::batches::shuffled_batches;
+use self::curriculum::Curriculum;
 use self::learner::Learner;
-pub use self::schedule::Schedule;
+pub use self::loss::{cross_entropy, indicators};
+pub use self::schedule::{Schedule, rate_at};
 use self::stopping::EarlyStopping;
-use crate::prepare::{Example, Prepared};
+use crate::prepare::Prepared;
 use crate::{Event, Settings, TrainError};
 
 /// An epoch whose loss is this many times that of the untrained network has diverged.
@@ -44,8 +50,8 @@ pub fn fit(
     let mut learner = Learner::new(prepared, settings, device, &mut rng)?;
 
     let Prepared { training, validation, .. } = prepared;
-    let pairs = schedule::joined_pairs(prepared, settings);
-    let (mut done, rows) = (0, training.len() + pairs);
+    let curriculum = Curriculum::new(prepared, settings);
+    let (mut done, rows) = (0, curriculum.rows_an_epoch());
     let untrained_loss =
         validation::score(&learner, &training[..training.len().min(settings.batch_size)])?.loss;
     let mut stopping =
@@ -55,11 +61,13 @@ pub fn fit(
     for number in 1..=schedule.last_epoch {
         // Summed on the device, so that no step waits to read it.
         let mut loss = Tensor::f_zeros([], (Kind::Double, device))?;
-        let joined = join_at_random(training, pairs, &mut rng);
+        let made_up = curriculum.make_up(&mut rng);
+        let examples = curriculum.labelled.iter().chain(&made_up);
         for batch in
-            batches::shuffled(training.iter().chain(&joined), settings.batch_size, &mut rng)
+            shuffled_batches(examples, |row| row.features.len(), settings.batch_size, &mut rng)
         {
-            let rate = schedule.rate((done as f64 + batch.len() as f64 / 2.0) / rows as f64);
+            let rate =
+                rate_at((done as f64 + batch.len() as f64 / 2.0) / (rows * schedule.epochs) as f64);
             loss = loss.f_add(&learner.step(&batch, rate, &mut rng)?)?;
             done += batch.len();
             observe(Event::Progress { done, total: rows * schedule.last_epoch });
@@ -73,8 +81,9 @@ pub fn fit(
             validation_loss: score.map(|score| score.loss),
             validation_accuracy: score.map(|score| score.accuracy),
         };
-        let is_sound = |loss: f64| loss <= DIVERGED * untrained_loss.max(1.0);
-        if !(is_sound(record.training_loss) && record.validation_loss.is_none_or(is_sound)) {
+        let is_sound = record.training_loss <= DIVERGED * untrained_loss.max(1.0)
+            && record.validation_loss.is_none_or(f64::is_finite);
+        if !is_sound {
             return Err(TrainError::Diverged { epoch: number });
         }
         epochs.push(record);
@@ -95,10 +104,4 @@ pub fn fit(
     }
     let kept_epoch = kept.map_or(epochs.len(), |(number, _)| number);
     Ok(Fitted { weights: learner.weights()?, epochs, kept_epoch })
-}
-
-/// Random pairs teach that a label does not depend on the labels that it happens to come with.
-fn join_at_random(examples: &[Example], pairs: usize, rng: &mut impl Rng) -> Vec<Example> {
-    let mut any = || &examples[rng.random_range(0..examples.len())];
-    (0..pairs).map(|_| any().followed_by(any())).collect()
 }

@@ -1,7 +1,6 @@
 //! How long a fit runs, and how fast it learns along the way.
 
-use intent_model::Head;
-
+use super::curriculum::Curriculum;
 use crate::Settings;
 use crate::prepare::Prepared;
 
@@ -18,23 +17,14 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn new(prepared: &Prepared<'_>, settings: &Settings) -> Self {
-        let rows = prepared.training.len() + joined_pairs(prepared, settings);
-        let epochs =
-            settings.epochs.max(settings.min_steps.div_ceil(rows.div_ceil(settings.batch_size)));
+        let steps_an_epoch =
+            Curriculum::new(prepared, settings).rows_an_epoch().div_ceil(settings.batch_size);
+        let epochs = settings.epochs.max(settings.min_steps.div_ceil(steps_an_epoch));
         Self { epochs, last_epoch: epochs }
-    }
-
-    /// The share of the peak learning rate, after so many epochs.
-    pub fn rate(self, epochs_done: f64) -> f64 {
-        let progress = epochs_done / self.epochs as f64;
-        (progress / WARM_UP).min((1.0 - progress) / (1.0 - WARM_UP))
     }
 }
 
-/// How many made-up rows join the real ones each epoch.
-pub fn joined_pairs(prepared: &Prepared<'_>, settings: &Settings) -> usize {
-    match prepared.manifest.labels.head {
-        Head::Sigmoid => (settings.joined_rows * prepared.training.len() as f64) as usize,
-        Head::Softmax => 0,
-    }
+/// The share of the peak learning rate, at `progress` from 0 to 1.
+pub fn rate_at(progress: f64) -> f64 {
+    (progress / WARM_UP).min((1.0 - progress) / (1.0 - WARM_UP)).max(0.0)
 }

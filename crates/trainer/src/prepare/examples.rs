@@ -9,22 +9,44 @@ use crate::TrainError;
 /// A row, ready for the network.
 pub struct Example {
     pub features: Features,
-    /// Sorted and distinct.
-    pub labels: Box<[LabelId]>,
-    /// A validation row may have a label that the model lacks, and so cannot get right.
-    pub has_unseen_label: bool,
+    pub target: Target,
+}
+
+pub enum Target {
+    Labels {
+        /// Sorted and distinct.
+        labels: Box<[LabelId]>,
+        /// A validation row may have a label that the model lacks, and so cannot get right.
+        has_unseen: bool,
+    },
+    /// The teacher's answer to the lesson of this index.
+    Lesson(usize),
 }
 
 impl Example {
-    /// One query that asks what both ask.
-    pub fn followed_by(&self, other: &Self) -> Self {
-        let labels = BTreeSet::from_iter(self.labels.iter().chain(&other.labels).copied());
-        Self {
-            features: self.features.followed_by(&other.features),
-            labels: labels.into_iter().collect(),
-            has_unseen_label: self.has_unseen_label || other.has_unseen_label,
+    pub fn labels(&self) -> &[LabelId] {
+        match &self.target {
+            Target::Labels { labels, .. } => labels,
+            Target::Lesson(_) => &[],
         }
     }
+
+    pub fn has_unseen_label(&self) -> bool {
+        matches!(self.target, Target::Labels { has_unseen: true, .. })
+    }
+
+    /// One query that asks what both training rows ask.
+    pub fn followed_by(&self, other: &Self) -> Self {
+        let labels = distinct(self.labels().iter().chain(other.labels()).copied());
+        Self {
+            features: self.features.followed_by(&other.features),
+            target: Target::Labels { labels, has_unseen: false },
+        }
+    }
+}
+
+fn distinct(labels: impl Iterator<Item = LabelId>) -> Box<[LabelId]> {
+    BTreeSet::from_iter(labels).into_iter().collect()
 }
 
 pub fn encode(
@@ -43,14 +65,9 @@ pub fn encode(
         }
         encoder.encode(&tokens, &mut features);
         let row_ids = row.labels.iter().map(|&label| ids[label as usize]);
-        let mut known: Vec<LabelId> = row_ids.clone().flatten().collect();
-        known.sort_unstable();
-        known.dedup();
-        examples.push(Example {
-            features: features.clone(),
-            labels: known.into(),
-            has_unseen_label: row_ids.clone().any(|id| id.is_none()),
-        });
+        let has_unseen = row_ids.clone().any(|id| id.is_none());
+        let target = Target::Labels { labels: distinct(row_ids.flatten()), has_unseen };
+        examples.push(Example { features: features.clone(), target });
     }
     Ok(examples)
 }

@@ -1,14 +1,22 @@
 //! Everything before the first step: labels, vocabulary and encoded rows.
 
+mod counts;
 mod examples;
 mod labels;
+mod vectors;
 mod vocabulary;
+
+use std::collections::BTreeSet;
 
 use intent_data::{LabelledQueries, WordVectors};
 use intent_model::{Encoder, Manifest};
 
-pub use self::examples::Example;
-pub use self::vocabulary::read_vectors_for;
+pub use self::counts::count;
+pub use self::examples::{Example, Target};
+pub use self::vectors::read_vectors_for;
+pub use self::vocabulary::is_common;
+use crate::architecture::unusable;
+use crate::distil::Lessons;
 use crate::{Architecture, Recipe, TrainError, WordVectorUse};
 
 pub struct Prepared<'a> {
@@ -16,42 +24,50 @@ pub struct Prepared<'a> {
     pub encoder: Encoder,
     /// Those that the words start from.
     pub vectors: Option<&'a WordVectors>,
+    pub lessons: Option<&'a Lessons>,
+    /// The distinct characters of the training rows.
+    pub alphabet: Vec<char>,
     pub training: Vec<Example>,
     pub validation: Vec<Example>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Rows<'a> {
-    /// The user's data before any of it was held out. It decides the labels.
-    pub all: &'a LabelledQueries,
     pub training: &'a LabelledQueries,
     pub validation: &'a LabelledQueries,
 }
 
+/// `manifest` is from [`manifest`].
 pub fn prepare<'a>(
     architecture: &Architecture,
+    manifest: Manifest,
     recipe: &'a Recipe,
-    Rows { all, training, validation }: Rows<'_>,
+    lessons: Option<&'a Lessons>,
+    Rows { training, validation }: Rows<'_>,
     note: &mut dyn FnMut(String),
 ) -> Result<Prepared<'a>, TrainError> {
-    let vectors = vectors_in_use(architecture, recipe, note);
-    let manifest = manifest(architecture, recipe, all, vectors)?;
-    if !manifest.labels.merged.is_empty() {
-        let (count, least) = (manifest.labels.merged.len(), recipe.merge_below);
-        note(format!("Merging {count} labels with fewer than {least} rows into their parents."));
-    }
-
-    let vocabulary = vocabulary::choose(&manifest, training, recipe.min_count, vectors)?;
-    if let Some(vectors) = vectors {
-        let words = vocabulary.words();
-        match words.iter().filter(|word| vectors.get(word).is_some()).count() {
-            0 => return Err(TrainError::NoVectorMatches),
-            matched => {
-                note(format!("{matched} of {} words start from pretrained vectors.", words.len()))
-            }
+    let taught_vectors = lessons.map(|lessons| &lessons.vectors);
+    let vectors =
+        recipe.vectors.as_ref().or(taught_vectors).filter(|_| takes_vectors(architecture));
+    let vocabulary =
+        vocabulary::choose(&manifest, training, recipe.min_count, vectors, lessons.is_some())?;
+    match vectors {
+        Some(vectors) => {
+            let (pretrained, words) = (vectors.len(), vocabulary.word_count());
+            note(format!("{pretrained} of {words} words start from pretrained vectors."));
         }
+        None if recipe.vectors.is_some() => {
+            note(format!("{} takes no pretrained word vectors.", architecture.name))
+        }
+        None if architecture.training.word_vectors == WordVectorUse::Frozen => {
+            note("The word vectors are frozen, and without --vectors they stay random.".into());
+        }
+        None => {}
     }
     let encoder = Encoder::new(&manifest, vocabulary.into())?;
+    if manifest.text != recipe.text {
+        note(format!("{} reads no words, so it takes no tags.", architecture.name));
+    }
     if encoder.vocabulary().word_table_rows() + encoder.bag_table_rows() + encoder.dimensions().tags
         == 0
     {
@@ -60,41 +76,36 @@ pub fn prepare<'a>(
     Ok(Prepared {
         training: examples::encode(&encoder, &manifest.labels, training)?,
         validation: examples::encode(&encoder, &manifest.labels, validation)?,
+        alphabet: BTreeSet::from_iter(training.iter().flat_map(|row| row.text.chars()))
+            .into_iter()
+            .collect(),
         manifest,
         encoder,
         vectors,
+        lessons,
     })
 }
 
-fn vectors_in_use<'a>(
-    architecture: &Architecture,
-    recipe: &'a Recipe,
-    note: &mut dyn FnMut(String),
-) -> Option<&'a WordVectors> {
-    let (name, usage) = (&architecture.name, architecture.training.word_vectors);
-    let takes_vectors = architecture.network.reads_words() && usage != WordVectorUse::Random;
-    match &recipe.vectors {
-        Some(_) if !takes_vectors => note(format!("{name} takes no pretrained word vectors.")),
-        None if takes_vectors && usage == WordVectorUse::Frozen => {
-            note("The word vectors are frozen, and without --vectors they stay random.".into());
-        }
-        _ => {}
-    }
-    recipe.vectors.as_ref().filter(|_| takes_vectors)
+fn takes_vectors(architecture: &Architecture) -> bool {
+    architecture.network.reads_words()
+        && architecture.training.word_vectors != WordVectorUse::Random
 }
 
-fn manifest(
+/// The manifest of the model to be. `data` decides its labels.
+pub fn manifest(
     architecture: &Architecture,
     recipe: &Recipe,
     data: &LabelledQueries,
-    vectors: Option<&WordVectors>,
 ) -> Result<Manifest, TrainError> {
     let mut manifest = Manifest::new(architecture.network.clone(), labels::labels(recipe, data)?);
-    manifest.text = recipe.text.clone();
+    manifest.text = match manifest.network.reads_words() {
+        true => recipe.text.clone(),
+        false => recipe.text.without_tags(),
+    };
     manifest.char_ngrams = manifest.char_ngrams.filter(|_| recipe.char_ngrams);
     manifest.rules = labels::rules(&recipe.rules, &manifest.labels)?;
     manifest.network.bag.rules |= manifest.rules.iter().any(|rule| !rule.force);
-    if let Some(vectors) = vectors {
+    if let Some(vectors) = recipe.vectors.as_ref().filter(|_| takes_vectors(architecture)) {
         manifest.network.word_dimension = vectors.dimension();
     }
     if architecture.rules_alone {
@@ -102,14 +113,9 @@ fn manifest(
             return Err(TrainError::NoRules);
         }
         manifest.rules.iter_mut().for_each(|rule| rule.force = true);
-        manifest.calibration.thresholds.fill(1.0);
     }
     manifest.training.architecture = architecture.name.clone();
     manifest.training.seed = recipe.seed;
-    let unusable = |error: intent_model::ModelError| TrainError::Architecture {
-        name: architecture.name.clone(),
-        cause: error.to_string(),
-    };
-    manifest.validate().map_err(unusable)?;
+    manifest.validate().map_err(|error| unusable(&architecture.name, error))?;
     Ok(manifest)
 }

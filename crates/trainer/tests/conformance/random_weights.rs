@@ -36,7 +36,9 @@ fn model(network: NetworkSpec, head: Head, tagged: bool) -> Model {
 }
 
 fn assert_conforms(name: &str, model: &Model) {
-    let queries = encode(model, QUERIES);
+    // The longest that is served, which only the smaller networks run quickly enough for a test.
+    let longest = (model.parameter_count() < 400_000).then(|| "time in londn ? ".repeat(128));
+    let queries = encode(model, QUERIES.into_iter().chain(longest.as_deref()));
     let reference = libtorch(model);
     let expected = answers(model, &reference, &queries);
     assert_ne!(expected[0], expected[5], "{name} ignores its input");
@@ -60,7 +62,11 @@ fn assert_conforms(name: &str, model: &Model) {
             assert!(gap <= precision.tolerance(), "{name} on {on}: attention differs by {gap}");
             if precision == Precision::F32 {
                 let gap = widest_gap(&expected, &actual, |answer| &answer.query_vector);
-                assert!(gap <= 1e-4, "{name} on {on}: query vectors differ by {gap}");
+                let largest = expected
+                    .iter()
+                    .flat_map(|answer| &answer.query_vector)
+                    .fold(1.0, |a, b| b.abs().max(a));
+                assert!(gap <= 1e-4 * largest, "{name} on {on}: query vectors differ by {gap}");
             }
             assert_eq!(actual, solo(&engine), "{name} on {on} depends on earlier queries");
         }

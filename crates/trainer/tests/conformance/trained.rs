@@ -50,6 +50,12 @@ fn assert_keeps_its_answers(preset: &str) {
 
 #[test]
 #[ignore = "needs ../shared/data"]
+fn the_trained_default_keeps_its_answers_on_the_engine() {
+    assert_keeps_its_answers(intent_trainer::DEFAULT_PRESET);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
 fn a_trained_cnn_keeps_its_answers_on_the_engine() {
     assert_keeps_its_answers("cnn-123");
 }

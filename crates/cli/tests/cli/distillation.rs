@@ -1,0 +1,62 @@
+//! Learning from a tiny teacher with random weights.
+
+use intent_model::Model;
+use intent_teacher::write_random_teacher;
+
+use crate::folder::{Folder, csv, field, three_intents};
+
+fn folder_with_teacher() -> Folder {
+    let folder = Folder::new();
+    let rows = three_intents();
+    let words = rows.iter().flat_map(|(text, _)| text.split(' ')).chain(["blizzard", "and"]);
+    let words = Vec::from_iter(std::collections::BTreeSet::from_iter(words));
+    std::fs::create_dir(folder.path("teacher")).unwrap();
+    write_random_teacher(&folder.path("teacher"), &words, 1).unwrap();
+    folder
+}
+
+#[test]
+fn a_student_learns_the_labels_and_the_teacher_s_words_and_a_seed_repeats_it() {
+    let folder = folder_with_teacher();
+    folder.write("log.txt", "time in lisbon\n\nweather in lisbon\ncall zebediah\n");
+    let flags = "data.csv --teacher teacher --unlabelled log.txt --epochs 2";
+    folder.train(flags).assert_says(0, "The teacher is teacher.");
+    let replies = folder.predict("", "time in rome\nwill it rian in oslo\nplay songs");
+    assert_eq!(field(&replies, "intent"), ["time", "weather", "music"]);
+
+    let model = Model::read(&folder.path("model")).unwrap();
+    let has_row = |word| model.encoder().vocabulary().word_row(word).is_some();
+    assert_eq!(["blizzard", "lisbon", "zebediah"].map(has_row), [true, true, false]);
+
+    let first = folder.read("model");
+    folder.train(flags);
+    assert!(folder.read("model") == first);
+}
+
+#[test]
+fn several_labels_a_query_can_be_taught() {
+    let folder = folder_with_teacher();
+    let mut rows = three_intents();
+    rows.extend("paris rome oslo lima cairo tokyo delhi quito accra hanoi".split(' ').flat_map(
+        |place| {
+            ["time and weather in", "weather and time in"]
+                .map(|opening| (format!("{opening} {place}"), "time|weather"))
+        },
+    ));
+    folder.write("several.csv", &csv(&rows));
+    folder.train("several.csv --teacher teacher --epochs 3");
+    let replies = folder.predict("", "time and weather in rome\nplay songs from rome");
+    let counts =
+        Vec::from_iter(replies.iter().map(|reply| reply["labels"].as_array().unwrap().len()));
+    assert_eq!((counts, &replies[1]["intent"]), (vec![2, 1], &"music".into()));
+}
+
+#[test]
+fn networks_with_frozen_random_or_no_word_vectors_can_be_taught() {
+    let flags =
+        "--arch bilstm-fixed,cnn-rand,ngram-lr --teacher teacher --epochs 2 --threads 1 --json";
+    let trials = folder_with_teacher().succeed(&format!("sweep data.csv {flags}")).json();
+    for trial in trials.as_array().unwrap() {
+        assert!(trial["accuracy"].as_f64().unwrap() > 0.8, "{}", trial["architecture"]);
+    }
+}

@@ -1,0 +1,56 @@
+//! The probability below which a model says that it is unsure.
+
+/// By default, the share of in-scope validation rows that may go unanswered.
+const REFUSED: f64 = 0.045;
+
+/// Bounds on the default threshold, as shares of the way from an even guess to certainty. The
+/// lower still refuses gibberish. The upper keeps easy validation data from demanding certainty.
+const LOWEST: f32 = 0.15;
+const HIGHEST: f32 = 0.5;
+
+/// `confidences` are the top probabilities of in-scope rows, and may be none.
+pub fn default_threshold(mut confidences: Vec<f32>, labels: usize) -> f32 {
+    let guess = (labels as f32).recip();
+    let [lowest, highest] = [LOWEST, HIGHEST].map(|share| guess + share * (1.0 - guess));
+    confidences.sort_by(f32::total_cmp);
+    let quantile = confidences.get((REFUSED * confidences.len() as f64) as usize);
+    quantile.map_or(lowest, |&quantile| quantile.clamp(lowest, highest))
+}
+
+/// The lowest threshold at which at least `precision` of the answers are right, if any is.
+/// Each answer is a probability, and whether it was right.
+pub fn threshold_for_precision(mut answers: Vec<(f32, bool)>, precision: f32) -> Option<f32> {
+    answers.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (mut given, mut right, mut threshold) = (0, 0, None);
+    for ties in answers.chunk_by(|a, b| a.0 == b.0) {
+        given += ties.len();
+        right += ties.iter().filter(|(_, is_right)| *is_right).count();
+        if right as f32 / given as f32 >= precision {
+            threshold = Some(ties[0].0);
+        }
+    }
+    threshold
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_refuses_a_few_rows_within_its_bounds() {
+        let spread =
+            |from: f32| Vec::from_iter((0..1000u16).map(|row| from + f32::from(row) / 2000.0));
+        assert_eq!(default_threshold(spread(0.4), 10), 0.4 + 45.0 / 2000.0);
+        assert_eq!(default_threshold(vec![0.999; 50], 2), 0.75);
+        assert_eq!(default_threshold(Vec::new(), 2), 0.575);
+    }
+
+    #[test]
+    fn a_wanted_precision_answers_as_much_as_it_can() {
+        let answers =
+            vec![(0.9, true), (0.8, false), (0.7, true), (0.6, true), (0.5, true), (0.5, false)];
+        assert_eq!(threshold_for_precision(answers.clone(), 0.75), Some(0.6));
+        assert_eq!(threshold_for_precision(answers, 1.0), Some(0.9));
+        assert_eq!(threshold_for_precision(vec![(0.9, false)], 0.5), None);
+    }
+}
