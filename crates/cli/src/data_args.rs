@@ -21,7 +21,7 @@ pub struct DataArgs {
     sheet: Option<String>,
     /// Leave out the rows that have no label
     #[arg(long)]
-    pub skip_unlabelled: bool,
+    skip_unlabelled: bool,
 }
 
 impl DataArgs {

@@ -2,20 +2,29 @@
 
 use super::scores::Scores;
 
-/// The rows that a label needs for its own best threshold to count as much as the common one.
-const TRUST: f32 = 100.0;
+/// The true labels that a fitted threshold needs in order to count as much as its fallback. The
+/// common one falls back to a half, and each label's own to the common one. On a few hundred
+/// labels, the best common threshold strays by 0.15 from one run to the next.
+const COMMON_TRUST: f32 = 1000.0;
+const OWN_TRUST: f32 = 100.0;
 
 /// The threshold with the best micro-F1, moved towards each label's own best as its rows allow.
 pub fn label_thresholds(probabilities: &Scores) -> Vec<f32> {
     let Scores { labels, values, truth } = probabilities;
     let pairs = values.iter().copied().zip(truth.iter().copied());
-    let common = best_threshold(pairs.clone());
-    let own = |label| {
-        let pairs = pairs.clone().skip(label).step_by(*labels);
-        let rows = pairs.clone().filter(|&(_, is_true)| is_true).count() as f32;
-        common + (best_threshold(pairs) - common) * rows / (rows + TRUST)
-    };
+    let common = shrunk_threshold(pairs.clone(), 0.5, COMMON_TRUST);
+    let own =
+        |label| shrunk_threshold(pairs.clone().skip(label).step_by(*labels), common, OWN_TRUST);
     (0..*labels).map(own).collect()
+}
+
+fn shrunk_threshold(
+    pairs: impl Iterator<Item = (f32, bool)> + Clone,
+    fallback: f32,
+    trust: f32,
+) -> f32 {
+    let true_labels = pairs.clone().filter(|&(_, is_true)| is_true).count() as f32;
+    fallback + (best_threshold(pairs) - fallback) * true_labels / (true_labels + trust)
 }
 
 /// The mean of the thresholds whose F1 is all but the best, which is steadier than the best alone.
