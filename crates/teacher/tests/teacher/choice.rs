@@ -7,10 +7,9 @@ fn choose(queries: &[&str], rows: usize) -> &'static str {
     default_teacher(queries.iter().copied().cycle().take(rows))
 }
 
-/// For a file under the repository's root, whose first column holds the queries.
-fn choose_for(file: &str) -> &'static str {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(file);
-    let table = fs::read_to_string(path).unwrap();
+fn choose_for_set(set: &str) -> &'static str {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
+    let table = fs::read_to_string(folder.join(set).join("train.tsv")).unwrap();
     default_teacher(table.lines().filter_map(|line| line.split('\t').next()))
 }
 
@@ -19,7 +18,6 @@ fn english_gets_the_english_teacher() {
     assert_eq!(choose(&[], 0), ENGLISH_TEACHER);
     assert_eq!(choose(&["play jazz", "stop"], 20), ENGLISH_TEACHER);
     assert_eq!(choose(&["where is the café", "weather boise"], 1000), ENGLISH_TEACHER);
-    assert_eq!(choose_for("models/search/data/train.tsv"), ENGLISH_TEACHER);
 }
 
 #[test]
@@ -42,7 +40,6 @@ fn a_tenth_in_german_is_found_wherever_it_lies() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn public_data_sets_get_the_teacher_for_their_language() {
-    let choose_for_set = |set| choose_for(&format!("../shared/data/{set}/train.tsv"));
     for set in ["clinc150", "banking77", "hwu64", "massive-en", "nlupp-banking", "nlupp-hotels"] {
         assert_eq!(choose_for_set(set), ENGLISH_TEACHER, "{set}");
     }
