@@ -73,5 +73,5 @@ fn trained_names<'a>(
     labels: &'a Labels,
     data: &'a LabelledQueries,
 ) -> impl Iterator<Item = &'a str> {
-    data.label_names().iter().map(|name| labels.merged.get(name).unwrap_or(name).as_str())
+    data.label_names().iter().map(|name| labels.trained_name(name))
 }

@@ -64,9 +64,14 @@ impl Labels {
         Some(LabelId(index as u32))
     }
 
-    /// The label that stands for `name` in data: itself, or the parent that it was merged into.
+    /// What stands for `name` in data: itself, or the parent that it was merged into.
+    pub fn trained_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.merged.get(name).map_or(name, String::as_str)
+    }
+
+    /// The label of [`Self::trained_name`], if the model has it.
     pub fn trained_as(&self, name: &str) -> Option<LabelId> {
-        self.id(self.merged.get(name).map_or(name, String::as_str))
+        self.id(self.trained_name(name))
     }
 
     pub fn name(&self, id: LabelId) -> &str {

@@ -42,11 +42,11 @@ impl Architecture {
     /// As [`Self::find`], for training with a teacher.
     pub fn find_taught(name: &str) -> Result<Self, TrainError> {
         let mut table = table_named(name)?;
-        let is_bag_alone = !Self::find(name)?.network.reads_words();
         // A preset's other settings are for learning from labels alone.
-        if let (true, Some(Value::Table(training))) =
-            (preset_tables().contains_key(name), table.get_mut("training"))
+        if preset_tables().contains_key(name)
+            && let Some(Value::Table(training)) = table.get_mut("training")
         {
+            let is_bag_alone = !Self::find(name)?.network.reads_words();
             training.retain(|setting, _| {
                 setting == "word_vectors" || (is_bag_alone && setting == "table_learning_rate")
             });

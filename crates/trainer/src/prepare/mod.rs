@@ -76,14 +76,19 @@ pub fn prepare<'a>(
     Ok(Prepared {
         training: examples::encode(&encoder, &manifest.labels, training)?,
         validation: examples::encode(&encoder, &manifest.labels, validation)?,
-        alphabet: BTreeSet::from_iter(training.iter().flat_map(|row| row.text.chars()))
-            .into_iter()
-            .collect(),
+        alphabet: alphabet(training),
         manifest,
         encoder,
         vectors,
         lessons,
     })
+}
+
+fn alphabet(data: &LabelledQueries) -> Vec<char> {
+    // Not `collect`, which would first copy and sort every character of the data.
+    let mut characters = BTreeSet::new();
+    characters.extend(data.iter().flat_map(|row| row.text.chars()));
+    characters.into_iter().collect()
 }
 
 fn takes_vectors(architecture: &Architecture) -> bool {
