@@ -1,18 +1,19 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use clap::builder::ArgPredicate;
 use intent_data::{LabelledQueries, QueryLines};
 use intent_teacher::default_teacher;
 use intent_trainer::Recipe;
-
-use crate::say::say;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Distillation")]
 pub struct TeacherArgs {
     /// A sentence encoder to learn from: its name on huggingface.co, a folder, `auto` to choose
-    /// one for the data's language, or `none`
-    #[arg(long, value_name = "NAME|DIR|auto|none", default_value = "none")]
+    /// one for the data's language, or `none` [default: auto, or none with --vectors]
+    #[arg(long, env = "INTENT_TEACHER", value_name = "NAME|DIR|auto|none")]
+    #[arg(default_value = "auto", default_value_if("vectors", ArgPredicate::IsPresent, "none"))]
+    #[arg(hide_default_value = true)]
     teacher: String,
     /// Real queries, one a line, for the teacher to label
     #[arg(long, value_name = "FILE")]
@@ -36,12 +37,10 @@ impl TeacherArgs {
             );
             return Ok(());
         }
-        let teacher = match self.teacher.as_str() {
-            "auto" => default_teacher(data.iter().map(|row| row.text)),
-            named => named,
-        };
-        say!("The teacher is {teacher}.");
-        recipe.teacher = Some(teacher.into());
+        recipe.teacher = Some(match self.teacher.as_str() {
+            "auto" => default_teacher(data.iter().map(|row| row.text)).into(),
+            named => named.into(),
+        });
         for path in &self.unlabelled {
             recipe.unlabelled.extend(QueryLines::open(path)?.collect::<Result<Vec<_>, _>>()?);
         }

@@ -1,9 +1,9 @@
 //! Learning from a tiny teacher with random weights.
 
 use intent_model::Model;
-use intent_teacher::write_random_teacher;
+use intent_teacher::{ENGLISH_TEACHER, MULTILINGUAL_TEACHER, write_random_teacher};
 
-use crate::folder::{Folder, csv, field, three_intents};
+use crate::folder::{Folder, Outcome, csv, field, three_intents};
 
 fn folder_with_teacher() -> Folder {
     let folder = Folder::new();
@@ -58,5 +58,33 @@ fn networks_with_frozen_random_or_no_word_vectors_can_be_taught() {
     let trials = folder_with_teacher().succeed(&format!("sweep data.csv {flags}")).json();
     for trial in trials.as_array().unwrap() {
         assert!(trial["accuracy"].as_f64().unwrap() > 0.8, "{}", trial["architecture"]);
+    }
+}
+
+/// With no teacher in the environment or the cache, and no way to download one.
+fn train_offline(folder: &Folder, data_and_flags: &str) -> Outcome {
+    let mut command = folder.command(&format!("train {data_and_flags} --epochs 1 --out model"));
+    command.env_clear().env("HF_HUB_OFFLINE", "1").env("HF_HOME", folder.path("cache"));
+    command.output().unwrap().into()
+}
+
+#[test]
+fn a_teacher_for_the_data_s_language_is_the_default_and_offline_the_error_names_the_ways_out() {
+    let folder = Folder::new();
+    let english = train_offline(&folder, "data.csv");
+    for words in [&format!("The teacher is {ENGLISH_TEACHER}."), "--teacher none", "folder"] {
+        english.assert_says(1, words);
+    }
+    folder.write("german.csv", "text,label\nwie spät ist es,time\nwird es regnen,weather\n");
+    train_offline(&folder, "german.csv").assert_says(1, MULTILINGUAL_TEACHER);
+}
+
+#[test]
+fn word_vectors_and_rules_alone_need_no_teacher() {
+    let folder = Folder::new();
+    folder.write("vectors.txt", "time 1 0 0\nweather 0 1 0\nplay 0 0 1\n");
+    folder.write("rules.csv", "pattern,label\nrain,weather\n");
+    for flags in ["--vectors vectors.txt", "--arch rules --rules rules.csv"] {
+        train_offline(&folder, &format!("data.csv --threads 1 {flags}")).assert_says(0, "Wrote");
     }
 }

@@ -53,6 +53,7 @@ pub fn lessons(
     observe: &mut dyn FnMut(Event),
 ) -> Result<Lessons, TrainError> {
     let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
+    observe(Event::Note(format!("The teacher is {teacher}.")));
     let teacher = Teacher::load(teacher, device, &mut |note| observe(Event::Note(note)))?;
     let texts: Vec<&str> = rows.training.iter().map(|row| row.text).collect();
     let count = affordable_queries(&teacher, &manifest.labels, &texts, recipe.unlabelled.len())?;
