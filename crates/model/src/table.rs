@@ -20,6 +20,12 @@ impl Table {
         table
     }
 
+    /// Adds the rows of `other`, which has the same width.
+    pub fn append(&mut self, other: &Self) {
+        self.values.extend_from_slice(&other.values);
+        self.scales.extend_from_slice(&other.scales);
+    }
+
     pub fn rows(&self) -> usize {
         self.scales.len()
     }

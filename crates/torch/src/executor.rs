@@ -6,7 +6,7 @@ use std::thread;
 use intent_model::{DeviceChoice, Executor, ExecutorError, Features, Model, Output, Table};
 use tch::{Device, TchError, Tensor};
 
-use crate::{Batch, Dropout, Network, TorchError, limit_threads, select_device, to_vec};
+use crate::{BatchBuilder, Dropout, Network, TorchError, limit_threads, select_device, to_vec};
 
 /// Bounds the memory of one pass, however long the queries.
 const MAX_PADDED_TOKENS: usize = 8192;
@@ -17,7 +17,7 @@ pub struct TorchExecutor {
 }
 
 struct Job {
-    batch: Batch,
+    batch: BatchBuilder,
     reply: Sender<Result<Outputs, TchError>>,
 }
 
@@ -47,7 +47,7 @@ impl TorchExecutor {
     fn outputs(&self, queries: &[Features]) -> Result<Outputs, TorchError> {
         let (reply, outputs) = mpsc::channel();
         self.jobs
-            .send(Job { batch: Batch::of(queries), reply })
+            .send(Job { batch: BatchBuilder::of(queries), reply })
             .map_err(|_| TorchError::Stopped)?;
         Ok(outputs.recv().map_err(|_| TorchError::Stopped)??)
     }
@@ -77,7 +77,8 @@ impl Loaded {
         }
     }
 
-    fn run(&self, batch: &Batch) -> Result<Outputs, TchError> {
+    fn run(&self, batch: &BatchBuilder) -> Result<Outputs, TchError> {
+        let batch = &batch.send(self.words.device())?;
         let forward = self.network.forward(
             batch,
             &batch.embed(&self.words, &self.bag)?,

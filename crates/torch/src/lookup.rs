@@ -1,72 +1,94 @@
+use std::iter;
+
 use tch::{TchError, Tensor};
+
+use crate::{Delivery, Parcel, Slot};
 
 /// A list of weighted sums of a table's rows: a sparse matrix, held on the host.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lookup {
     /// Where each sum begins in `rows` and `weights`.
-    starts: Vec<i64>,
-    rows: Vec<i64>,
+    starts: Vec<i32>,
+    rows: Vec<i32>,
     weights: Vec<f32>,
+}
+
+/// Where a [`Lookup`] lies in a parcel.
+#[derive(Clone, Copy)]
+pub struct PackedLookup {
+    starts: Slot,
+    rows: Slot,
+    weights: Slot,
 }
 
 impl Lookup {
     /// Begins a sum, which is zero until rows are added.
+    #[inline]
     pub fn begin(&mut self) {
-        self.starts.push(self.rows.len() as i64);
+        self.starts.push(self.rows.len() as i32);
     }
 
+    #[inline]
     pub fn add(&mut self, rows: &[u32], weight: f32) {
-        self.rows.extend(rows.iter().map(|&row| i64::from(row)));
+        self.rows.extend(rows.iter().map(|&row| row as i32));
         self.weights.resize(self.rows.len(), weight);
     }
 
-    /// A row for each sum.
-    pub fn apply(&self, table: &Tensor) -> Result<Tensor, TchError> {
-        const SUM: i64 = 0;
-        let device = table.device();
-        if self.rows.is_empty() {
-            return Tensor::f_zeros(
-                [self.starts.len() as i64, table.size2()?.1],
-                (table.kind(), device),
-            );
+    pub(crate) fn sums(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn pack(&self, parcel: &mut Parcel) -> PackedLookup {
+        PackedLookup {
+            starts: parcel.push(&self.starts),
+            rows: parcel.push(&self.rows),
+            weights: parcel.push(&self.weights),
         }
-        let rows = Tensor::f_from_slice(&self.rows)?.f_to(device)?;
-        let starts = Tensor::f_from_slice(&self.starts)?.f_to(device)?;
-        let weights = Tensor::f_from_slice(&self.weights)?.f_to(device)?;
-        Ok(Tensor::f_embedding_bag(
-            table,
-            &rows,
-            &starts,
-            false,
-            SUM,
-            false,
-            Some(&weights),
-            false,
-        )?
-        .0)
+    }
+
+    /// A row for each sum, in a parcel of its own.
+    pub fn apply(&self, table: &Tensor) -> Result<Tensor, TchError> {
+        let mut parcel = Parcel::default();
+        let packed = self.pack(&mut parcel);
+        packed.apply(&parcel.seal(table.device())?.send()?, table)
     }
 
     /// The distinct rows in use from `first_row` on, and the lookup that turns the gradient of
     /// the sums into the gradient of those rows.
     pub fn transposed(&self, first_row: usize) -> (Vec<i64>, Self) {
-        let mut entries = Vec::with_capacity(self.rows.len());
-        let ends = self.starts.iter().skip(1).copied().chain([self.rows.len() as i64]);
-        for (sum, (&start, end)) in (0u32..).zip(self.starts.iter().zip(ends)) {
-            entries.extend(
-                (start as usize..end as usize)
-                    .map(|at| (self.rows[at] as u32, sum, self.weights[at])),
-            );
+        let ends = self.starts.iter().skip(1).copied().chain([self.rows.len() as i32]);
+        let mut sum_of_entry = Vec::with_capacity(self.rows.len());
+        for (sum, (start, end)) in (0..).zip(self.starts.iter().zip(ends)) {
+            sum_of_entry.extend(iter::repeat_n(sum, (end - start) as usize));
         }
-        entries.retain(|&(row, ..)| row as usize >= first_row);
-        entries.sort_unstable_by_key(|&(row, sum, _)| u64::from(row) << 32 | u64::from(sum));
+        // A row and an entry in one integer, which sorts several times as fast as a pair.
+        let entries = self.rows.iter().zip(0..).filter(|&(&row, _)| row as usize >= first_row);
+        let mut uses = Vec::from_iter(entries.map(|(&row, entry)| i64::from(row) << 32 | entry));
+        uses.sort_unstable();
 
         let (mut rows, mut transposed) = (Vec::new(), Self::default());
-        for uses in entries.chunk_by(|a, b| a.0 == b.0) {
-            rows.push(i64::from(uses[0].0));
+        for of_one_row in uses.chunk_by(|a, b| a >> 32 == b >> 32) {
+            rows.push(of_one_row[0] >> 32);
             transposed.begin();
-            uses.iter().for_each(|&(_, sum, weight)| transposed.add(&[sum], weight));
+            let entries = of_one_row.iter().map(|&packed| packed as u32 as usize);
+            transposed.rows.extend(entries.clone().map(|entry| sum_of_entry[entry]));
+            transposed.weights.extend(entries.map(|entry| self.weights[entry]));
         }
         (rows, transposed)
+    }
+}
+
+impl PackedLookup {
+    /// A row for each sum.
+    pub fn apply(&self, delivery: &Delivery, table: &Tensor) -> Result<Tensor, TchError> {
+        const SUM: i64 = 0;
+        if self.rows.count() == 0 {
+            let shape = [self.starts.count(), table.size2()?.1];
+            return Tensor::f_zeros(shape, (table.kind(), table.device()));
+        }
+        let (rows, starts) = (delivery.get(self.rows)?, delivery.get(self.starts)?);
+        let weights = Some(delivery.get(self.weights)?.f_to_kind(table.kind())?);
+        Ok(Tensor::f_embedding_bag(table, &rows, &starts, false, SUM, false, weights, false)?.0)
     }
 }
 

@@ -113,7 +113,7 @@ impl Network {
     ) -> Result<Forward, TchError> {
         let words = drop_out(&embedded.words, dropout.words)?;
         let mut layers = vec![batch.token_features(&words, self.dimensions.tags)?];
-        let padding = batch.padding(words.device())?;
+        let padding = batch.padding(words.kind())?;
         for index in 0..self.spec.layers.len() {
             layers.push(self.layer(index, &layers[index], &padding)?);
         }

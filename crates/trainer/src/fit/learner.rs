@@ -1,7 +1,7 @@
 //! The weights under training, and one step of it.
 
 use intent_model::{Head, Table, Weights, Word};
-use intent_torch::{Batch, BatchBuilder, Dropout, Embedded, Lookup, Network, to_vec};
+use intent_torch::{BatchBuilder, Dropout, Embedded, Lookup, Network, to_vec};
 use rand::Rng;
 use tch::{COptimizer, Device, TchError, Tensor};
 
@@ -92,11 +92,12 @@ impl<'a> Learner<'a> {
     ) -> Result<Tensor, TchError> {
         let settings = self.settings;
         let token_dropout = if self.head == Head::Softmax { settings.token_dropout } else { 0.0 };
-        let batch = batch(examples, |word, lookup| {
+        let builder = batch(examples, |word, lookup| {
             if !rng.random_bool(token_dropout) {
                 self.add_word(word, !rng.random_bool(settings.word_dropout), lookup);
             }
         });
+        let batch = builder.send(self.words.rows.device())?;
         let Embedded { words, bag } = batch.embed(&self.words.rows, &self.bag.rows)?;
         let embedded = Embedded {
             words: words.f_set_requires_grad(true)?,
@@ -121,8 +122,12 @@ impl<'a> Learner<'a> {
 
         self.optimiser.set_learning_rate(rate * settings.learning_rate)?;
         self.optimiser.step()?;
-        self.words.descend(&batch.words, &embedded.words, rate * settings.table_learning_rate)?;
-        self.bag.descend(&batch.bag, &embedded.bag, rate * settings.table_learning_rate)?;
+        self.words.descend(
+            builder.words(),
+            &embedded.words,
+            rate * settings.table_learning_rate,
+        )?;
+        self.bag.descend(builder.bag(), &embedded.bag, rate * settings.table_learning_rate)?;
         Ok(loss)
     }
 
@@ -130,6 +135,7 @@ impl<'a> Learner<'a> {
     pub fn evaluate(&self, examples: &[&Example]) -> Result<(Tensor, Tensor), TchError> {
         let _no_gradients = tch::no_grad_guard();
         let batch = batch(examples, |word, lookup| self.add_word(word, true, lookup));
+        let batch = batch.send(self.words.rows.device())?;
         let embedded = batch.embed(&self.words.rows, &self.bag.rows)?;
         let forward = self.network.forward(&batch, &embedded, Dropout::default())?;
         let loss = self.objective.summed(&forward, examples)?;
@@ -179,11 +185,15 @@ impl<'a> Learner<'a> {
     }
 }
 
-fn batch(examples: &[&Example], mut add_word: impl FnMut(Word<'_>, &mut Lookup)) -> Batch {
+fn batch(examples: &[&Example], mut add_word: impl FnMut(Word<'_>, &mut Lookup)) -> BatchBuilder {
     let mut builder =
         BatchBuilder::new(examples.iter().map(|example| example.features.len()).max().unwrap_or(0));
-    examples.iter().for_each(|example| builder.push(&example.features, &mut add_word));
-    builder.finish()
+    for Example { features, .. } in examples {
+        features.words().for_each(|word| add_word(word, builder.begin_word(word.tags)));
+        let (rows, weight) = features.bag();
+        builder.end_query().add(rows, weight);
+    }
+    builder
 }
 
 /// Moves each query's word vectors along their gradient, by `share` of their length.
