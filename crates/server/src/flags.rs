@@ -3,15 +3,22 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::thread;
+use std::time::Duration;
 
+use axum::http::HeaderValue;
 use clap::builder::RangedU64ValueParser;
-use clap::{Parser, ValueEnum};
-use intent_model::DeviceChoice;
-use tracing::level_filters::LevelFilter;
+use clap::{Args, Parser};
 
+use crate::backend::BackendFlags;
+use crate::http::cors;
+use crate::logging::LogFlags;
 use crate::service::Limits;
+use crate::shutdown::ShutdownFlags;
+use crate::spans::SpanFlags;
+use crate::transport::TlsFlags;
 
 const MAX_THREADS: u64 = 1024;
+const MAX_DURATION: Duration = Duration::from_hours(24);
 
 const EXAMPLE: &str = r#"Example:
   intentd --models support.safetensors --listen 127.0.0.1:9000
@@ -34,30 +41,48 @@ pub struct Flags {
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_THREADS))]
     pub threads: usize,
 
-    /// What runs the model
-    #[arg(long, env = "INTENTD_BACKEND", default_value = "auto")]
-    pub backend: BackendChoice,
+    #[command(flatten)]
+    pub backend: BackendFlags,
 
-    /// Where the model runs: auto, cpu, cuda or cuda:N
-    #[arg(long, env = "INTENTD_DEVICE", default_value = "auto")]
-    pub device: DeviceChoice,
+    #[command(flatten, next_help_heading = "Access")]
+    pub access: AccessFlags,
 
-    /// off, error, warn, info, debug or trace. No level logs the text of a query
-    #[arg(long, env = "INTENTD_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
-    pub log_level: LevelFilter,
+    #[command(flatten)]
+    pub tls: TlsFlags,
+
+    #[command(flatten, next_help_heading = "Logs and traces")]
+    pub logs: LogFlags,
+
+    #[command(flatten)]
+    pub spans: SpanFlags,
 
     #[command(flatten, next_help_heading = "Limits")]
     pub limits: Limits,
+
+    #[command(flatten, next_help_heading = "Stopping")]
+    pub shutdown: ShutdownFlags,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum BackendChoice {
-    /// The engine, unless the device is CUDA
-    Auto,
-    /// The built-in CPU engine
-    Engine,
-    /// libtorch, in a build with the `torch` feature
-    Torch,
+#[derive(Args, Debug)]
+pub struct AccessFlags {
+    /// Requires one of the keys in this file, one a line. Or put the key itself in INTENTD_API_KEY
+    #[arg(long, env = "INTENTD_API_KEY_FILE", value_name = "FILE")]
+    pub api_key_file: Option<PathBuf>,
+
+    /// The origins whose pages may call the server, separated by commas, or * for any
+    #[arg(long, env = "INTENTD_CORS_ORIGINS", value_name = "ORIGINS", value_delimiter = ',')]
+    #[arg(value_parser = cors::origin)]
+    pub cors_origins: Vec<HeaderValue>,
+}
+
+/// Reads a time such as `250ms`, `30s` or `2m`.
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    let time = humantime::parse_duration(text).ok().filter(|&time| time <= MAX_DURATION);
+    time.ok_or("write a time with its unit, such as 250ms or 30s, of at most 24h")
+}
+
+pub fn timeout(text: &str) -> Result<Duration, &'static str> {
+    Some(duration(text)?).filter(|time| time.as_millis() > 0).ok_or("it must be at least 1ms")
 }
 
 /// Follows the container's CPU limit, where there is one.

@@ -3,50 +3,27 @@
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
-use intent_classifier::Classifier;
-use intent_model::{DeviceChoice, Executor, Model};
+use intent_model::Model;
 
-use crate::flags::{BackendChoice, Flags};
+use crate::flags::Flags;
 use crate::metrics::Metrics;
 use crate::service::ServedModel;
 
 const BUNDLED_NAME: &str = "search";
 static BUNDLED_MODEL: &[u8] = include_bytes!("../../../models/search.safetensors");
 
-#[derive(Clone, Copy)]
-enum Backend {
-    Engine,
-    Torch(DeviceChoice),
-}
-
 pub fn load_model(flags: &Flags, metrics: &Metrics) -> anyhow::Result<ServedModel> {
-    let backend = choose_backend(flags.backend, flags.device)?;
+    let backend = flags.backend.choose(flags.threads)?;
     let (name, model) = match &flags.models {
         Some(path) => read_file(path)?,
         None => read_bundled()?,
     };
-    let classifier = match backend {
-        Backend::Engine => Classifier::new(&model),
-        Backend::Torch(device) => {
-            Classifier::with_executor(&model, spawn_torch(&model, device, flags.threads)?)
-        }
-    };
-    let classifier = classifier.with_context(|| {
+    let classifier = backend.classifier(&model).with_context(|| {
         let source = flags.models.as_deref().unwrap_or(Path::new(BUNDLED_NAME));
         format!("refusing the model {}", source.display())
     })?;
     tracing::info!(model = name, backend = classifier.describe_executor(), "loaded");
-    Ok(ServedModel { metrics: metrics.of_model(&name), name, version: 1, classifier })
-}
-
-fn choose_backend(backend: BackendChoice, device: DeviceChoice) -> anyhow::Result<Backend> {
-    match (backend, device) {
-        (BackendChoice::Engine, DeviceChoice::Cuda(_)) => {
-            bail!("the engine runs only on the CPU; drop --backend engine, or use --device cpu")
-        }
-        (BackendChoice::Torch, _) | (_, DeviceChoice::Cuda(_)) => Ok(Backend::Torch(device)),
-        _ => Ok(Backend::Engine),
-    }
+    Ok(ServedModel::new(&model, classifier, metrics.of_version(&name, 1)?))
 }
 
 fn read_file(path: &Path) -> anyhow::Result<(String, Model)> {
@@ -62,21 +39,4 @@ fn read_bundled() -> anyhow::Result<(String, Model)> {
         Ok(model) => Ok((BUNDLED_NAME.into(), model)),
         Err(cause) => bail!("refusing the bundled model (`make model` rebuilds it): {cause}"),
     }
-}
-
-#[cfg(feature = "torch")]
-fn spawn_torch(
-    model: &Model,
-    device: DeviceChoice,
-    threads: usize,
-) -> anyhow::Result<Box<dyn Executor>> {
-    Ok(Box::new(intent_torch::TorchExecutor::spawn(model, device, threads)?))
-}
-
-#[cfg(not(feature = "torch"))]
-fn spawn_torch(_: &Model, _: DeviceChoice, _: usize) -> anyhow::Result<Box<dyn Executor>> {
-    bail!(
-        "--backend torch and --device cuda need libtorch, and this intentd was built without it; \
-         build one with `make build`, or drop the flag to use the CPU engine"
-    )
 }

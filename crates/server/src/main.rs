@@ -1,14 +1,22 @@
 //! `intentd` tells a search engine what a query is for.
 //!
-//! [`service`] answers requests and knows no protocol. [`http`] is a thin adapter over it.
+//! [`service`] answers requests and knows no protocol. [`http`] is a thin adapter over it, and
+//! [`transport`] owns the sockets.
 #![forbid(unsafe_code)]
 
+mod backend;
+#[cfg(test)]
+mod device_failure;
 mod flags;
 mod http;
 mod loading;
+mod logging;
 mod metrics;
+mod secret;
 mod service;
 mod shutdown;
+mod spans;
+mod transport;
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr};
@@ -16,38 +24,53 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
-use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
+use tokio_rustls::TlsAcceptor;
 
 use crate::flags::Flags;
+use crate::http::Api;
 use crate::metrics::Metrics;
+use crate::secret::Secret;
 use crate::service::{Catalog, Service};
 use crate::shutdown::StopSignals;
+use crate::transport::Listener;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let flags = Flags::parse();
-    tracing_subscriber::fmt().with_max_level(flags.log_level).with_writer(io::stderr).init();
+    flags.logs.start();
     match run(&flags) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            flags.logs.report_fatal(&error);
             ExitCode::FAILURE
         }
     }
 }
 
 fn run(flags: &Flags) -> anyhow::Result<()> {
+    transport::install_cryptography();
+    let tls = flags.tls.acceptor()?;
+    let api_key = Secret::read("INTENTD_API_KEY", flags.access.api_key_file.as_deref())?;
+    let spans = flags.spans.start()?;
+
     let metrics = Metrics::new()?;
     let catalog = Catalog::new(loading::load_model(flags, &metrics)?);
-    // The service lives as long as the process. Leaking it spares every request a reference
-    // count that all threads would contend for.
-    let service = Box::leak(Box::new(Service::new(catalog, flags.limits, flags.threads, metrics)));
+    let mut service = Service::new(catalog, flags.limits, flags.threads, metrics);
+    (service.api_key, service.spans) = (api_key, spans);
+    // These live as long as the process. Leaking them spares every request a reference count
+    // that all threads would contend for.
+    let service: &Service = Box::leak(service.into());
+    let api = Box::leak(Api::new(service, flags.access.cors_origins.clone()).into());
 
     let runtime = runtime(flags.threads).context("cannot start the server's threads")?;
-    runtime.block_on(serve(flags.listen, service))
+    let served = runtime.block_on(serve(flags, tls, api));
+    // Dropping the runtime would wait for workers whose callers have gone.
+    runtime.shutdown_background();
+    service.spans.as_ref().inspect(|spans| spans.flush());
+    served
 }
 
 fn runtime(threads: usize) -> io::Result<Runtime> {
@@ -59,16 +82,16 @@ fn runtime(threads: usize) -> io::Result<Runtime> {
     builder.worker_threads(threads).max_blocking_threads(threads).enable_all().build()
 }
 
-async fn serve(address: SocketAddr, service: &'static Service) -> anyhow::Result<()> {
+async fn serve(flags: &Flags, tls: Option<TlsAcceptor>, api: &'static Api) -> anyhow::Result<()> {
     let signals = StopSignals::listen().context("cannot listen for signals")?;
-    let listener = TcpListener::bind(address)
-        .await
+    let address = flags.listen;
+    let listener = Listener::bind(address, tls)
         .with_context(|| format!("cannot listen on {address} (choose another with --listen)"))?;
-    announce(listener.local_addr()?);
-    signals.run_until_drained(|stop| http::serve(listener, service, stop)).await
+    announce(listener.scheme(), listener.address()?);
+    signals.run(flags.shutdown, &api.service.health, |stop| listener.serve(api, stop)).await
 }
 
-fn announce(address: SocketAddr) {
+fn announce(scheme: &str, address: SocketAddr) {
     let mut reachable = address;
     if address.ip().is_unspecified() {
         reachable.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -76,7 +99,7 @@ fn announce(address: SocketAddr) {
     // A closed standard output is no reason not to serve.
     _ = writeln!(
         io::stdout(),
-        "Listening on http://{address}\n\
-         Try: curl http://{reachable}/classify -d '{{\"query\": \"time in lisbon\"}}'"
+        "Listening on {scheme}://{address}\n\
+         Try: curl {scheme}://{reachable}/classify -d '{{\"query\": \"time in lisbon\"}}'"
     );
 }

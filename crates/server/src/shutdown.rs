@@ -1,14 +1,30 @@
-//! Stopping on Ctrl-C or SIGTERM without dropping a request.
+//! Stopping: at once on Ctrl-C, and on SIGTERM without failing a request.
 
 use std::io;
 use std::time::Duration;
 
 use anyhow::bail;
+use clap::Args;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::oneshot;
+use tokio::time::sleep;
 
-/// Within the 30 seconds that Kubernetes allows before it kills a pod.
-const DRAIN_TIMEOUT: Duration = Duration::from_secs(25);
+use crate::flags::duration;
+use crate::service::Health;
+
+// Together the defaults fit in the 30 seconds that Kubernetes allows before it kills a pod.
+#[derive(Args, Clone, Copy, Debug)]
+pub struct ShutdownFlags {
+    /// How long to keep serving after SIGTERM, while load balancers notice that /readyz fails
+    #[arg(long, env = "INTENTD_SHUTDOWN_DELAY", value_name = "TIME", default_value = "3s")]
+    #[arg(value_parser = duration)]
+    shutdown_delay: Duration,
+
+    /// How long to wait after that for the requests in flight
+    #[arg(long, env = "INTENTD_DRAIN_TIMEOUT", value_name = "TIME", default_value = "25s")]
+    #[arg(value_parser = duration)]
+    drain_timeout: Duration,
+}
 
 pub struct StopSignals {
     interrupt: Signal,
@@ -24,29 +40,34 @@ impl StopSignals {
         })
     }
 
-    /// Runs a server until a signal comes, tells it to stop, and waits for it to finish. A second
-    /// signal, or [`DRAIN_TIMEOUT`], ends the wait, so a stalled client cannot keep the process up.
-    pub async fn run_until_drained<Server: Future<Output = io::Result<()>>>(
+    /// Runs a server until it has drained after SIGTERM, or until Ctrl-C.
+    pub async fn run<Server: Future<Output = ()>>(
         mut self,
+        flags: ShutdownFlags,
+        health: &Health,
         start: impl FnOnce(oneshot::Receiver<()>) -> Server,
     ) -> anyhow::Result<()> {
         let (stop, stopped) = oneshot::channel();
         let out_of_patience = async {
-            self.next().await;
-            tracing::info!("finishing the requests in flight; signal again to stop at once");
-            _ = stop.send(());
-            _ = tokio::time::timeout(DRAIN_TIMEOUT, self.next()).await;
+            self.terminate.recv().await;
+            health.begin_stopping();
+            tracing::info!("stopping: no longer ready, and serving for {:?}", flags.shutdown_delay);
+            let drain = async {
+                sleep(flags.shutdown_delay).await;
+                tracing::info!("closing the port, and finishing the requests in flight");
+                _ = stop.send(());
+                sleep(flags.drain_timeout).await;
+            };
+            tokio::select! {
+                () = drain => {}
+                _ = self.terminate.recv() => {}
+            }
         };
         tokio::select! {
-            served = start(stopped) => Ok(served?),
+            biased;
+            () = start(stopped) => Ok(()),
+            _ = self.interrupt.recv() => Ok(()),
             () = out_of_patience => bail!("stopped with requests unfinished"),
-        }
-    }
-
-    async fn next(&mut self) {
-        tokio::select! {
-            _ = self.interrupt.recv() => {}
-            _ = self.terminate.recv() => {}
         }
     }
 }

@@ -1,16 +1,16 @@
 //! The one place where errors become responses.
 
 use std::str::Utf8Error;
+use std::time::Duration;
 
-use axum::http::header::RETRY_AFTER;
+use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use intent_classifier::QueryError;
 use serde_json::json;
 
 use super::json;
-use crate::metrics::Metrics;
-use crate::service::ServiceError;
+use crate::service::{Call, ServiceError};
 
 /// A message can quote the request, which can be megabytes long.
 const MAX_MESSAGE_BYTES: usize = 400;
@@ -26,6 +26,10 @@ pub enum HttpError {
     BodyTooLarge { limit: usize },
     #[error("the body ended early, or its chunks are malformed")]
     BrokenBody,
+    #[error("the body did not arrive within {timeout:?}")]
+    SlowBody { timeout: Duration },
+    #[error("the server has too many connections; try again shortly")]
+    TooManyConnections,
     #[error("the body is not UTF-8: {0}")]
     BodyNotUtf8(Utf8Error),
     #[error("the URL's percent-encoded bytes are not UTF-8")]
@@ -50,27 +54,44 @@ pub enum HttpError {
     Service(#[from] ServiceError),
 }
 
-impl HttpError {
-    /// Also counts and logs the refusal.
-    pub fn respond(self, metrics: &Metrics) -> Response {
-        let (status, code) = self.status_and_code();
-        metrics.record_refusal(status.as_str());
-        if status == StatusCode::INTERNAL_SERVER_ERROR {
-            // The server's own failures quote nothing from a request.
-            tracing::error!(code, "{self}");
-        } else {
-            tracing::debug!(status = status.as_u16(), code, "refused a request");
-        }
+/// Travels with an error's response, to where the request is logged and counted.
+#[derive(Clone)]
+pub struct ErrorCode {
+    code: &'static str,
+    /// Only for the server's own failures, which quote nothing from a request.
+    cause: Option<String>,
+}
 
+impl ErrorCode {
+    /// Returns the code if `response` is an error's, and logs it if the fault is the server's.
+    pub fn log(response: &Response, call: &Call<'_>) -> Option<&'static str> {
+        let Self { code, cause } = response.extensions().get()?;
+        if let Some(cause) = cause {
+            tracing::error!(request_id = call.id(), code, "{cause}");
+        }
+        Some(code)
+    }
+}
+
+impl IntoResponse for HttpError {
+    fn into_response(self) -> Response {
+        let (status, code) = self.status_and_code();
         let message = abridged(self.to_string());
         let mut response = json::response(&json!({ "error": message, "code": code }));
         *response.status_mut() = status;
-        if status == StatusCode::SERVICE_UNAVAILABLE {
-            response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1"));
-        }
+        let cause = (status == StatusCode::INTERNAL_SERVER_ERROR).then_some(message);
+        response.extensions_mut().insert(ErrorCode { code, cause });
+        let (advice, value) = match status {
+            StatusCode::SERVICE_UNAVAILABLE => (RETRY_AFTER, "1"),
+            StatusCode::UNAUTHORIZED => (WWW_AUTHENTICATE, "Bearer"),
+            _ => return response,
+        };
+        response.headers_mut().insert(advice, HeaderValue::from_static(value));
         response
     }
+}
 
+impl HttpError {
     fn status_and_code(&self) -> (StatusCode, &'static str) {
         let bad_request = |code| (StatusCode::BAD_REQUEST, code);
         match self {
@@ -78,6 +99,8 @@ impl HttpError {
             Self::WrongMethod => (StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed"),
             Self::BodyTooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "body_too_large"),
             Self::BrokenBody => bad_request("broken_body"),
+            Self::SlowBody { .. } => (StatusCode::REQUEST_TIMEOUT, "slow_body"),
+            Self::TooManyConnections => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),
             Self::BodyNotUtf8(_) | Self::UrlNotUtf8 => bad_request("invalid_utf8"),
             Self::NotAnObject | Self::MalformedJson(_) => bad_request("malformed_json"),
             Self::NoQuery => bad_request("missing_query"),
@@ -101,7 +124,9 @@ fn status_of(error: &ServiceError) -> StatusCode {
         Query { .. } | TooManyQueries { .. } | TooManyValues { .. } => {
             StatusCode::PAYLOAD_TOO_LARGE
         }
+        Unauthenticated => StatusCode::UNAUTHORIZED,
         Overloaded => StatusCode::SERVICE_UNAVAILABLE,
+        DeadlineExceeded { .. } => StatusCode::GATEWAY_TIMEOUT,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
+use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use serde::de::{Error as _, IgnoredAny, SeqAccess, Visitor};
@@ -27,6 +28,7 @@ struct Fields<'a> {
     version: Option<u64>,
     threshold: Option<f32>,
     explain: Option<bool>,
+    timeout_ms: Option<u64>,
     /// Chooses among a model's live versions, so it has no effect while there is only one.
     #[serde(borrow, rename = "key")]
     _key: Option<Text<'a>>,
@@ -79,6 +81,7 @@ impl<'a> Fields<'a> {
             top_k: self.top_k,
             threshold: self.threshold,
             explain: self.explain.unwrap_or(false),
+            timeout: self.timeout_ms.map(Duration::from_millis),
         })
     }
 }

@@ -1,59 +1,134 @@
 //! The service over HTTP and JSON. `docs/api.md` is the reference.
 //!
-//! There is no middleware: a layer would clone and box for each request, at a cost comparable
-//! to the model's.
+//! There is no middleware, and `/classify` does not pass through the router: each would clone and
+//! box for every request, at a cost comparable to the model's.
 
 mod body;
 mod classify;
+pub mod cors;
 mod error;
 mod fields;
 mod json;
 mod status;
 
-use std::io;
-
 use axum::Router;
+use axum::body::Body;
 use axum::extract::State;
-use axum::response::Response;
+use axum::http::header::{AUTHORIZATION, CONNECTION};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Request, StatusCode};
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::serve::ListenerExt;
-use tokio::net::TcpListener;
-use tokio::sync::oneshot;
+use hyper::body::Incoming;
+use tower_service::Service as _;
 
-use self::error::HttpError;
-use crate::service::Service;
+use self::cors::Cors;
+use self::error::{ErrorCode, HttpError};
+use crate::service::{Call, Protocol, Service};
+
+static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+static API_KEY: HeaderName = HeaderName::from_static("x-api-key");
 
 type SharedService = State<&'static Service>;
 
-/// Serves until told to `stop`, and then until the requests in flight are answered.
-pub async fn serve(
-    listener: TcpListener,
-    service: &'static Service,
-    stop: oneshot::Receiver<()>,
-) -> io::Result<()> {
-    // Nagle's algorithm can hold a small reply back for 40 ms.
-    let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-    axum::serve(listener, routes(service).into_make_service())
-        .with_graceful_shutdown(async { _ = stop.await })
-        .await
+pub struct Api {
+    pub service: &'static Service,
+    cors: Cors,
+    router: Router,
 }
 
-fn routes(service: &'static Service) -> Router {
-    Router::new()
-        .route("/classify", get(classify::get).post(classify::post))
-        .route("/healthz", get(status::health))
-        .route("/readyz", get(status::readiness))
-        .route("/models", get(status::models))
-        .route("/metrics", get(status::metrics))
-        .fallback(unknown_path)
-        .method_not_allowed_fallback(wrong_method)
-        .with_state(service)
+/// Whether a connection is within the cap on connections.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Seat {
+    Regular,
+    /// Good for one request, which is refused unless it is a probe.
+    Spare,
 }
 
-async fn unknown_path(State(service): SharedService) -> Response {
-    HttpError::UnknownPath.respond(&service.metrics)
+/// The kinds of path that have rules of their own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Area {
+    Classify,
+    /// Health checks and scrapes, which need no key and are never shed or traced.
+    Probe,
+    Other,
 }
 
-async fn wrong_method(State(service): SharedService) -> Response {
-    HttpError::WrongMethod.respond(&service.metrics)
+impl Api {
+    pub fn new(service: &'static Service, cors_origins: Vec<HeaderValue>) -> Self {
+        let router = Router::new()
+            .route("/healthz", get(status::health))
+            .route("/readyz", get(status::readiness))
+            .route("/models", get(status::models))
+            .route("/metrics", get(status::metrics))
+            .fallback(async || HttpError::UnknownPath)
+            .method_not_allowed_fallback(async || HttpError::WrongMethod)
+            .with_state(service);
+        Self { service, cors: Cors { origins: cors_origins }, router }
+    }
+
+    pub async fn respond(&self, request: Request<Incoming>, seat: Seat) -> Response {
+        let area = Area::of(request.uri().path());
+        let mut call = self.begin(area, request.headers());
+        let grant = self.cors.grant(&request);
+
+        let outcome = if grant.as_ref().is_some_and(|grant| grant.is_preflight) {
+            Ok(StatusCode::NO_CONTENT.into_response())
+        } else if let Err(refusal) = self.admit(area, seat, request.headers()) {
+            body::discard(request.into_body());
+            Err(refusal)
+        } else if area == Area::Classify {
+            classify::respond(self.service, &mut call, request).await
+        } else {
+            let Ok(response) = self.router.clone().call(request.map(Body::new)).await;
+            Ok(response)
+        };
+        let mut response = outcome.unwrap_or_else(HttpError::into_response);
+
+        let code = ErrorCode::log(&response, &call);
+        // A failing probe is an answer, and no error.
+        let status = if code.is_some() { response.status() } else { StatusCode::OK };
+        let id = call.conclude(status.as_u16(), code);
+        let headers = response.headers_mut();
+        if let Ok(id) = HeaderValue::try_from(id) {
+            headers.insert(&REQUEST_ID, id);
+        }
+        self.cors.label(grant, headers);
+        // While the server stops, this moves each client on between two of its requests.
+        if seat == Seat::Spare || self.service.health.is_stopping() {
+            headers.insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        response
+    }
+
+    fn begin(&self, area: Area, headers: &HeaderMap) -> Call<'static> {
+        let id = headers.get(&REQUEST_ID).and_then(|id| id.to_str().ok());
+        let spans = self.service.spans.as_ref().filter(|_| area == Area::Classify);
+        let span =
+            spans.map(|spans| spans.begin("classify", |name| headers.get(name)?.to_str().ok()));
+        self.service.begin(Protocol::Http, id, span)
+    }
+
+    fn admit(&self, area: Area, seat: Seat, headers: &HeaderMap) -> Result<(), HttpError> {
+        let key = || headers.get(&API_KEY).map(HeaderValue::as_bytes).or_else(|| bearer(headers));
+        match (area, seat) {
+            (Area::Probe, _) => Ok(()),
+            (_, Seat::Spare) => Err(HttpError::TooManyConnections),
+            (_, Seat::Regular) => Ok(self.service.authenticate(key)?),
+        }
+    }
+}
+
+impl Area {
+    fn of(path: &str) -> Self {
+        match path {
+            "/classify" => Self::Classify,
+            "/healthz" | "/readyz" | "/metrics" => Self::Probe,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim_start().as_bytes())
 }

@@ -1,6 +1,7 @@
 //! What the server says about itself.
 
 use axum::extract::State;
+use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use intent_model::Head;
@@ -27,24 +28,25 @@ struct ModelSummary<'a> {
     parents: Option<&'a [String]>,
 }
 
-pub async fn health() -> Response {
-    json::response(&json!({ "live": true }))
+pub async fn health(State(service): SharedService) -> Response {
+    verdict("live", service.health.is_live())
 }
 
-/// The port opens only once the model has loaded, and closes when shutdown begins.
-pub async fn readiness() -> Response {
-    json::response(&json!({ "ready": true }))
+pub async fn readiness(State(service): SharedService) -> Response {
+    verdict("ready", service.health.is_ready())
 }
 
 pub async fn models(State(service): SharedService) -> Response {
     json::response(&ModelList { models: service.catalog.iter().map(summarise).collect() })
 }
 
-pub async fn metrics(State(service): SharedService) -> Response {
-    match service.metrics.render() {
-        Ok(text) => ([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], text).into_response(),
-        Err(error) => HttpError::from(error).respond(&service.metrics),
-    }
+pub async fn metrics(State(service): SharedService) -> Result<Response, HttpError> {
+    Ok(([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], service.metrics.render()?).into_response())
+}
+
+fn verdict(question: &str, holds: bool) -> Response {
+    let status = if holds { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    (status, json::response(&json!({ question: holds }))).into_response()
 }
 
 fn summarise(model: &ServedModel) -> ModelSummary<'_> {

@@ -2,17 +2,7 @@
 
 use std::sync::Arc;
 
-use intent_classifier::Classifier;
-
-use super::ServiceError;
-use crate::metrics::ModelMetrics;
-
-pub struct ServedModel {
-    pub name: String,
-    pub version: u64,
-    pub classifier: Classifier,
-    pub metrics: ModelMetrics,
-}
+use super::{ServedModel, ServiceError};
 
 /// The models being served.
 pub struct Catalog {
@@ -32,7 +22,7 @@ impl Catalog {
         &self,
         name: Option<&str>,
         version: Option<u64>,
-    ) -> Result<&Arc<ServedModel>, ServiceError> {
+    ) -> Result<Arc<ServedModel>, ServiceError> {
         let model = &self.default;
         if let Some(asked) = name.filter(|&name| name != model.name) {
             let (asked, served) = (asked.into(), model.name.clone());
@@ -42,6 +32,6 @@ impl Catalog {
             let (model, served) = (model.name.clone(), model.version);
             return Err(ServiceError::UnknownVersion { model, asked, served });
         }
-        Ok(model)
+        Ok(model.clone())
     }
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use intent_classifier::QueryError;
 use intent_model::ExecutorError;
 
@@ -19,6 +21,10 @@ pub enum ServiceError {
     TooManyValues { limit: usize },
     #[error("the server has too much work waiting; try again shortly")]
     Overloaded,
+    #[error("the request was not answered within {timeout:?}; send fewer queries or try again")]
+    DeadlineExceeded { timeout: Duration },
+    #[error("the request needs a valid key, as `Authorization: Bearer KEY`")]
+    Unauthenticated,
     #[error("the model failed: {0}")]
     Executor(#[from] ExecutorError),
     #[error("a worker failed")]
@@ -36,6 +42,8 @@ impl ServiceError {
             Self::TooManyQueries { .. } => "too_many_queries",
             Self::TooManyValues { .. } => "too_many_values",
             Self::Overloaded => "overloaded",
+            Self::DeadlineExceeded { .. } => "deadline_exceeded",
+            Self::Unauthenticated => "unauthenticated",
             Self::Executor(_) | Self::WorkerFailed => "internal",
         }
     }

@@ -99,11 +99,12 @@ impl<W: ReplyWriter> Job<W> {
             // Unlike scored labels, these cannot be counted before the model has run.
             let labels = reply.labels.as_ref().map_or(0, Vec::len);
             self.values.add(labels + reply.tokens.as_ref().map_or(0, Vec::len))?;
+            model.metrics.record_reply(&reply);
             self.writer.push(model, &reply);
             self.answered += 1;
             Ok::<_, ServiceError>(())
         })?;
-        model.metrics.record_batch(queries.len());
+        model.record_batch(queries);
         Ok(())
     }
 

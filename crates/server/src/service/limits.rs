@@ -1,6 +1,10 @@
+use std::time::Duration;
+
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use intent_classifier::Limits as QueryLimits;
+
+use crate::flags::timeout;
 
 // Whatever is past a limit is refused, never cut. The doc comments are the flags' help.
 #[derive(Args, Clone, Copy, Debug)]
@@ -34,6 +38,32 @@ pub struct Limits {
     #[arg(long, env = "INTENTD_MAX_QUEUED_REQUESTS", value_name = "N", value_parser = positive())]
     #[arg(default_value_t = 256)]
     pub max_queued_requests: usize,
+
+    /// The most bytes in the bodies of all requests in flight. Small bodies do not count
+    #[arg(long, env = "INTENTD_MAX_BUFFERED_BYTES", value_name = "N", value_parser = positive())]
+    #[arg(default_value_t = 256 << 20)]
+    pub max_buffered_bytes: usize,
+
+    /// The most open connections. Health checks are answered even past it
+    #[arg(long, env = "INTENTD_MAX_CONNECTIONS", value_name = "N", value_parser = positive())]
+    #[arg(default_value_t = 4096)]
+    pub max_connections: usize,
+
+    /// The longest from a request's headers to its answer
+    #[arg(long, env = "INTENTD_REQUEST_TIMEOUT", value_name = "TIME", value_parser = timeout)]
+    #[arg(default_value = "60s")]
+    pub request_timeout: Duration,
+
+    /// The longest a client may take to send its headers, to send its body, or to read a reply
+    #[arg(long, env = "INTENTD_CLIENT_TIMEOUT", value_name = "TIME", value_parser = timeout)]
+    #[arg(default_value = "30s")]
+    pub client_timeout: Duration,
+
+    /// The longest a connection may stay open between requests
+    // Proxies commonly keep theirs for 60 seconds, and should be the ones to close.
+    #[arg(long, env = "INTENTD_IDLE_TIMEOUT", value_name = "TIME", value_parser = timeout)]
+    #[arg(default_value = "75s")]
+    pub idle_timeout: Duration,
 }
 
 impl Limits {

@@ -1,98 +1,85 @@
-//! Answers requests, whatever protocol brought them: the limits, the choice of a model, and
-//! the choice between answering on the spot and queueing for a worker.
+//! Answers requests, whatever protocol brought them: keys, limits and deadlines, the choice of a
+//! model, and the choice between answering on the spot and queueing for a worker.
+//!
+//! An adapter calls [`Service::begin`], [`Service::authenticate`], [`Service::classify`] and
+//! [`Call::conclude`], in that order.
 
+mod buffers;
+mod call;
 mod catalog;
+mod deadline;
+mod dispatch;
 mod error;
+mod health;
 mod job;
 mod limits;
 mod request;
+mod served_model;
 mod workers;
 
-use std::borrow::Cow;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-pub use catalog::{Catalog, ServedModel};
+pub use buffers::Reservation;
+pub use call::{Call, Protocol, Summary};
+pub use catalog::Catalog;
+pub use deadline::before;
 pub use error::ServiceError;
+pub use health::Health;
 pub use limits::Limits;
 pub use request::{Queries, ReplyWriter, Request};
+pub use served_model::ServedModel;
 
-use self::job::Job;
+use self::buffers::Buffers;
 use self::workers::Workers;
 use crate::metrics::Metrics;
-
-/// The most that a request may cost and still run on the thread that read it. Costs are upper
-/// estimates, so other connections wait no longer than this, and nearly always far less.
-const INLINE_BUDGET: Duration = Duration::from_micros(500);
-
-/// How long a request keeps a worker before it goes to the back of the queue. Long enough that
-/// the trip to the worker and back, tens of microseconds, hardly counts.
-const SLICE: Duration = Duration::from_millis(2);
+use crate::secret::Secret;
+use crate::spans::{Span, SpanExporter};
 
 pub struct Service {
     pub catalog: Catalog,
     pub limits: Limits,
     pub metrics: Metrics,
+    pub health: Health,
+    pub buffers: Buffers,
+    pub api_key: Option<Secret>,
+    pub spans: Option<SpanExporter>,
     workers: Workers,
 }
 
 impl Service {
+    /// It needs no key and exports no spans until those fields are set.
     pub fn new(catalog: Catalog, limits: Limits, threads: usize, metrics: Metrics) -> Self {
         let queued = metrics.queued_requests.clone();
-        let workers = Workers::new(threads, limits.max_queued_requests, queued);
-        Self { catalog, limits, metrics, workers }
+        Self {
+            workers: Workers::new(threads, limits.max_queued_requests, queued),
+            health: Health::new(metrics.ready.clone()),
+            buffers: Buffers::new(limits.max_buffered_bytes.max(limits.max_body_bytes)),
+            api_key: None,
+            spans: None,
+            catalog,
+            limits,
+            metrics,
+        }
+    }
+
+    /// Starts a request's clock. `id` is the caller's own, if it sent one.
+    pub fn begin(&self, protocol: Protocol, id: Option<&str>, span: Option<Span>) -> Call<'_> {
+        Call::new(&self.metrics, protocol, id, span)
+    }
+
+    /// `offered` finds the caller's key, and is called only if one is needed.
+    pub fn authenticate<'k>(
+        &self,
+        offered: impl FnOnce() -> Option<&'k [u8]>,
+    ) -> Result<(), ServiceError> {
+        self.api_key.as_ref().map_or(Ok(()), |key| key.check(offered()))
     }
 
     /// Answers every query or none. Dropping the future stops the work within a slice.
-    pub async fn classify<W: ReplyWriter>(&self, request: Request<'_>) -> Result<W, ServiceError> {
-        let model = self.catalog.find(request.model.as_deref(), request.version)?;
-        let mut job = Job::<W>::new(model, &request, &self.limits)?;
-        let queries = request.queries.as_slice();
-        if job.count_within(INLINE_BUDGET, model, queries) < queries.len() {
-            return self.classify_in_slices(job, model, request.queries).await;
-        }
-        job.answer(model, queries)?;
-        Ok(job.into_writer())
-    }
-
-    /// Runs an adapter's own long work, such as parsing a large body, on a worker.
-    pub async fn on_worker<T: Send + 'static>(
+    pub async fn classify<W: ReplyWriter>(
         &self,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, ServiceError> {
-        self.workers.admit()?.take_turn(work).await
-    }
-
-    async fn classify_in_slices<W: ReplyWriter>(
-        &self,
-        mut job: Job<W>,
-        model: &Arc<ServedModel>,
-        queries: Queries<'_>,
+        call: &mut Call<'_>,
+        request: Request<'_>,
     ) -> Result<W, ServiceError> {
-        let place = self.workers.admit()?;
-        let queries = Arc::new(queries.into_owned());
-        while job.answered() < queries.as_slice().len() {
-            let (model, queries) = (model.clone(), queries.clone());
-            job = place.take_turn(move || answer_slice(job, &model, queries.as_slice())).await??;
-        }
-        Ok(job.into_writer())
-    }
-}
-
-/// Goes by the clock, since estimates can be many times too high, and always makes progress.
-fn answer_slice<W: ReplyWriter>(
-    mut job: Job<W>,
-    model: &ServedModel,
-    queries: &[Cow<'_, str>],
-) -> Result<Job<W>, ServiceError> {
-    let started = Instant::now();
-    loop {
-        let rest = &queries[job.answered()..];
-        let count =
-            job.count_within(SLICE, model, rest).max(model.classifier.batch_size()).min(rest.len());
-        job.answer(model, &rest[..count])?;
-        if count == rest.len() || started.elapsed() >= SLICE {
-            return Ok(job);
-        }
+        let model = self.catalog.find(request.model.as_deref(), request.version)?;
+        self.dispatch(call.started, call.model.insert(model), request).await
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::slice;
+use std::time::Duration;
 
 use intent_classifier::Reply;
 
@@ -15,6 +16,8 @@ pub struct Request<'a> {
     pub top_k: Option<usize>,
     pub threshold: Option<f32>,
     pub explain: bool,
+    /// The caller's own time-out, which can only shorten the server's.
+    pub timeout: Option<Duration>,
 }
 
 pub enum Queries<'a> {
@@ -34,9 +37,9 @@ pub trait ReplyWriter: Send + 'static {
 
 impl Request<'_> {
     pub fn into_owned(self) -> Request<'static> {
-        let Self { queries, model, version, top_k, threshold, explain } = self;
+        let Self { queries, model, version, top_k, threshold, explain, timeout } = self;
         let (queries, model) = (queries.into_owned(), model.map(owned));
-        Request { queries, model, version, top_k, threshold, explain }
+        Request { queries, model, version, top_k, threshold, explain, timeout }
     }
 }
 

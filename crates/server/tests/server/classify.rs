@@ -1,3 +1,5 @@
+use std::thread;
+
 use intent_classifier::{Classifier, FromModel, Options};
 use serde_json::{Value, json};
 use ureq::http::Request;
@@ -13,6 +15,15 @@ fn the_bundled_model_knows_everyday_searches() {
     for (query, intent) in searches {
         let answer = server.classify(json!({ "query": query, "model": "search" })).answer();
         assert_eq!(answer["intent"], intent, "{query}: {answer}");
+    }
+}
+
+#[test]
+fn the_bundled_model_abstains_on_gibberish() {
+    let server = Server::spawn(&mut intentd());
+    for query in ["asdkjh qwpoeiru zxmcnv", "jjjjjjjj", "xq7 vvkz"] {
+        let answer = server.classify(json!({ "query": query })).answer();
+        assert_eq!(answer["intent"], Value::Null, "{query}: {answer}");
     }
 }
 
@@ -110,6 +121,42 @@ fn bulk_rows_equal_solo_answers_inline_and_on_workers() {
             assert_eq!(bulk, json!({ "model": "demo", "version": 1, "results": results }));
         }
     }
+}
+
+#[test]
+fn callers_at_once_get_their_solo_answers_and_a_bad_query_fails_alone() {
+    let server = Server::start(&models::slow(), &["--threads=2", "--max-query-tokens=12"]);
+    let requests = [
+        json!({ "query": "a" }),
+        json!({ "query": "time in lisbon right now please", "top_k": 0 }),
+        json!({ "query": "lakers score of last night", "top_k": 1, "threshold": 1 }),
+        json!({ "query": "100 usd to eur", "explain": true }),
+        json!({ "queries": QUERIES, "top_k": 2 }),
+        json!({ "query": "a ".repeat(13) }),
+    ];
+    let solo = requests.clone().map(|request| server.classify(request));
+    assert_eq!(solo.each_ref().map(|reply| reply.status), [200, 200, 200, 200, 200, 413]);
+    thread::scope(|scope| {
+        for (request, solo) in requests.iter().zip(&solo) {
+            scope.spawn(|| {
+                for _ in 0..20 {
+                    assert_eq!(server.classify(request.clone()).text, solo.text);
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn extreme_logits_give_an_answer_or_an_error_and_never_a_crash() {
+    let certain = Server::start(&models::with_head_weights(1e30), &[]);
+    let answer = certain.get("/classify?q=time").answer();
+    assert_eq!(answer["intents"][0]["probability"], 1.0);
+
+    let overflowing = Server::start(&models::with_head_weights(f32::MAX), &[]);
+    overflowing.get("/classify?q=time+in+lisbon").assert_refused(500, "not_finite", "not finite");
+    assert_eq!(overflowing.get("/classify?q=").answer()["reason"], "blank");
+    assert_eq!(overflowing.get("/healthz").answer(), json!({ "live": true }));
 }
 
 #[test]

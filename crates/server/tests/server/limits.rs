@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::models;
-use crate::server::Server;
+use crate::server::{Server, wait_until};
 use crate::wire::OpenPost;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
@@ -111,4 +111,24 @@ fn explaining_without_attention_takes_at_most_64_tokens() {
         |tokens| server.classify(json!({ "query": "a ".repeat(tokens), "explain": true }));
     assert_eq!(explain(64).answer()["tokens"].as_array().unwrap().len(), 64);
     explain(65).assert_refused(413, "too_long_to_explain", "at most 64");
+}
+
+#[test]
+fn large_bodies_share_one_budget_of_memory_and_give_it_back() {
+    let server = server(&["--max-body-bytes=1000000", "--max-buffered-bytes=1000000"]);
+    let (large, small) = (body_of(600_000), body_of(100));
+    let stall = || {
+        let mut post = OpenPost::begin(&server, &["Content-Length: 1000000"]);
+        post.send(&body_of(900_000));
+        post
+    };
+    // The two bodies race for the budget, and the one that loses is refused.
+    let mut stalled = Vec::new();
+    wait_until(|| {
+        stalled.push(stall());
+        server.post(&large).status == 503
+    });
+    server.post(&small).answer();
+    drop(stalled);
+    wait_until(|| server.post(&large).status == 200);
 }

@@ -1,7 +1,7 @@
 //! Untrained models to serve.
 
 use intent_model::{
-    Cell, Head, Labels, Layer, Manifest, Model, NetworkSpec, Pooling, Readout, Taxonomy,
+    Cell, Head, Labels, Layer, Manifest, Model, NetworkSpec, Part, Pooling, Readout, Taxonomy,
 };
 
 pub const LABELS: [&str; 5] = ["currency", "nba", "soccer", "time", "weather"];
@@ -22,6 +22,16 @@ pub fn multi_label_with_taxonomy() -> Model {
 /// Needs a worker for any query of several words.
 pub fn slow() -> Model {
     random(Layer::Recurrent { cell: Cell::Lstm, units: 384, bidirectional: true }, labels())
+}
+
+/// The small model, with every weight of its first label set to `weight`.
+pub fn with_head_weights(weight: f32) -> Model {
+    let model = small();
+    let mut weights = model.weights().clone();
+    let head = weights.parts.get_mut(&Part::Head(0)).unwrap();
+    head.weight[..head.shape.inputs].fill(weight);
+    let (manifest, vocabulary) = (Manifest::clone(model.manifest()), model.encoder().vocabulary());
+    Model::new(manifest, vocabulary.clone(), weights).unwrap()
 }
 
 fn convolution() -> Layer {

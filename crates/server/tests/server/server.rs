@@ -5,13 +5,17 @@ use std::io::{BufRead, BufReader, Read};
 use std::net::SocketAddr;
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use intent_model::Model;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 use ureq::http::{HeaderMap, Request};
 use ureq::{Agent, AsSendBody};
+
+/// Long enough for a very busy machine. It only turns a hang into a failure.
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Server {
     pub address: SocketAddr,
@@ -19,6 +23,7 @@ pub struct Server {
     process: Child,
     stderr: NamedTempFile,
     client: Agent,
+    _models: Option<TempDir>,
 }
 
 #[derive(Debug)]
@@ -28,20 +33,47 @@ pub struct Response {
     pub text: String,
 }
 
-/// Listens on a free loopback port unless told otherwise.
+/// Listens on a free loopback port, and stops with no delay, unless told otherwise.
 pub fn intentd() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_intentd"));
-    command.env("INTENTD_LISTEN", "127.0.0.1:0");
+    command.env("INTENTD_LISTEN", "127.0.0.1:0").env("INTENTD_SHUTDOWN_DELAY", "0s");
     command
+}
+
+/// Runs a server that must refuse to start, and returns what it said.
+#[track_caller]
+pub fn assert_fails(command: &mut Command, causes: &[&str]) -> String {
+    let output = command.output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(matches!(output.status.code(), Some(1 | 2)), "{message}");
+    for cause in causes {
+        assert!(message.contains(cause), "no {cause:?} in {message}");
+    }
+    message
+}
+
+#[track_caller]
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < PATIENCE, "it never happened");
+        thread::sleep(Duration::from_millis(2));
+    }
 }
 
 impl Server {
     /// Serves `model` under the name `demo`.
     pub fn start(model: &Model, flags: &[&str]) -> Self {
+        Self::start_with(model, intentd().args(flags))
+    }
+
+    pub fn start_with(model: &Model, command: &mut Command) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("demo.safetensors");
         model.write(&path).unwrap();
-        Self::spawn(intentd().arg("--models").arg(path).args(flags))
+        let mut server = Self::spawn(command.arg("--models").arg(path));
+        server._models = Some(folder);
+        server
     }
 
     /// Returns once the server says where it listens.
@@ -52,12 +84,12 @@ impl Server {
         let mut stdout = BufReader::new(process.stdout.take().unwrap());
         let mut line = String::new();
         stdout.read_line(&mut line).unwrap();
-        let Some(address) = line.trim().strip_prefix("Listening on http://") else {
+        let Some((_, address)) = line.trim().split_once("://") else {
             let status = process.wait().unwrap();
             panic!("{status}: {}", fs::read_to_string(&stderr).unwrap());
         };
         let client = Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        Self { address: address.parse().unwrap(), stdout, process, stderr, client }
+        Self { address: address.parse().unwrap(), stdout, process, stderr, client, _models: None }
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -74,6 +106,10 @@ impl Server {
         self.send(Request::get(self.url(path)).body(()).unwrap())
     }
 
+    pub fn get_with(&self, path: &str, header: (&str, &str)) -> Response {
+        self.send(Request::get(self.url(path)).header(header.0, header.1).body(()).unwrap())
+    }
+
     /// Posts to `/classify` with no content type.
     pub fn post(&self, body: impl AsSendBody) -> Response {
         self.send(Request::post(self.url("/classify")).body(body).unwrap())
@@ -83,16 +119,26 @@ impl Server {
         self.post(request.to_string())
     }
 
-    pub fn metric(&self, series: &str) -> f64 {
+    /// The sum of the series that a selector such as `name{label="value"}` matches.
+    pub fn metric(&self, selector: &str) -> f64 {
+        let (name, labels) =
+            selector.trim_end_matches('}').split_once('{').unwrap_or((selector, ""));
+        let matches = |series: &str| {
+            series.split('{').next() == Some(name)
+                && labels.split(',').all(|pair| series.contains(pair))
+        };
         let text = self.get("/metrics").text;
-        let value = text.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
-        value.unwrap_or_else(|| panic!("no {series} in:\n{text}")).parse().unwrap()
+        let samples = text.lines().filter_map(|line| line.rsplit_once(' '));
+        samples.filter(|(series, _)| matches(series)).map(|(_, n)| n.parse::<f64>().unwrap()).sum()
     }
 
-    pub fn wait_for_queue_of(&self, requests: u32) {
-        while self.metric("intentd_queued_requests") != f64::from(requests) {
-            thread::yield_now();
-        }
+    #[track_caller]
+    pub fn wait_for_metric(&self, selector: &str, value: f64) {
+        wait_until(|| self.metric(selector) == value);
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(&self.stderr).unwrap()
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -102,7 +148,7 @@ impl Server {
     /// How the process ended, and all that it printed after its address.
     pub fn wait(mut self) -> (ExitStatus, String) {
         let status = self.process.wait().unwrap();
-        let mut printed = fs::read_to_string(&self.stderr).unwrap();
+        let mut printed = self.log();
         self.stdout.read_to_string(&mut printed).unwrap();
         (status, printed)
     }
@@ -131,7 +177,7 @@ impl Response {
     }
 
     #[track_caller]
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         assert_eq!(self.headers["content-type"], "application/json");
         serde_json::from_str(&self.text).unwrap()
     }

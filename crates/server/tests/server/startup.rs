@@ -1,19 +1,9 @@
 use std::fs;
 use std::io::BufRead;
-use std::process::Command;
+use std::net::TcpListener;
 
 use crate::models;
-use crate::server::{Server, intentd};
-
-#[track_caller]
-fn assert_fails(command: &mut Command, causes: &[&str]) {
-    let output = command.output().unwrap();
-    let message = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(1), "{message}");
-    for cause in causes {
-        assert!(message.contains(cause), "no {cause:?} in {message}");
-    }
-}
+use crate::server::{Server, assert_fails, intentd};
 
 #[test]
 fn the_printed_curl_line_is_a_working_request() {
@@ -55,7 +45,7 @@ fn models_must_name_one_local_file() {
     let absent = folder.path().join("absent.safetensors");
     assert_fails(intentd().arg("--models").arg(absent), &["cannot read", "absent.safetensors"]);
     assert_fails(intentd().env("INTENTD_MODELS", folder.path()), &["is a folder"]);
-    assert_fails(intentd().args(["--models", "http://127.0.0.1/model"]), &["not a URL"]);
+    assert_fails(intentd().args(["--models", &silent_url().1]), &["not a URL"]);
 }
 
 #[test]
@@ -80,6 +70,46 @@ fn a_port_in_use_is_named() {
     let mut second = intentd();
     second.args(["--listen", &address]).arg("--models").arg(&file);
     assert_fails(&mut second, &["cannot listen on", &address, "--listen"]);
+}
+
+#[cfg(not(feature = "otel"))]
+#[test]
+fn a_build_without_opentelemetry_says_how_to_get_it() {
+    assert_fails(intentd().args(["--otlp-endpoint", &silent_url().1]), &["--features otel"]);
+}
+
+#[test]
+fn a_time_needs_its_unit_and_a_time_out_cannot_be_zero() {
+    assert_fails(intentd().arg("--shutdown-delay=5"), &["--shutdown-delay", "such as 250ms"]);
+    assert_fails(intentd().arg("--request-timeout=99999years"), &["at most 24h"]);
+    assert_fails(intentd().env("INTENTD_IDLE_TIMEOUT", "0s"), &["at least 1ms"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn threads_follow_the_cores_that_the_process_may_use() {
+    use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+
+    // A child takes the affinity of the thread that starts it.
+    let mut one_core = CpuSet::new();
+    one_core.set(sched_getcpu());
+    sched_setaffinity(None, &one_core).unwrap();
+    let threads = |flags: &[&str]| {
+        let server = Server::start(&models::small(), flags);
+        server.classify(serde_json::json!({ "queries": vec!["time"; 5000] })).answer();
+        server.metric("intentd_process_threads")
+    };
+    let by_default = threads(&[]);
+    // A worker ends after ten idle seconds, which a busy machine could let pass.
+    assert!(by_default <= threads(&["--threads=1"]) + 1.0);
+    assert!(by_default + 1.0 < threads(&["--threads=3"]));
+}
+
+/// A port that nothing else can take while the listener lives.
+fn silent_url() -> (TcpListener, String) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    (listener, url)
 }
 
 fn model_file() -> tempfile::TempPath {

@@ -1,16 +1,24 @@
 //! Requests sent by hand, to stop where no HTTP client would.
 
+use std::io::ErrorKind::ConnectionReset;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 
-use crate::server::Server;
+use crate::server::{PATIENCE, Server};
 
 pub struct OpenPost(BufReader<TcpStream>);
 
 impl OpenPost {
+    /// Sends nothing yet.
+    pub fn connect(server: &Server) -> Self {
+        let stream = TcpStream::connect(server.address).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        Self(BufReader::new(stream))
+    }
+
     /// Sends the head of a `POST /classify`, and none of its body.
     pub fn begin(server: &Server, headers: &[&str]) -> Self {
-        let mut post = Self(BufReader::new(TcpStream::connect(server.address).unwrap()));
+        let mut post = Self::connect(server);
         let headers = headers.join("\r\n");
         post.send(&format!("POST /classify HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n\r\n"));
         post
@@ -23,7 +31,16 @@ impl OpenPost {
     }
 
     pub fn send(&mut self, text: &str) {
-        self.0.get_mut().write_all(text.as_bytes()).unwrap();
+        assert!(self.try_send(text));
+    }
+
+    pub fn try_send(&mut self, text: &str) -> bool {
+        self.0.get_mut().write_all(text.as_bytes()).is_ok()
+    }
+
+    /// Waits for the server to close the connection, and says whether it sent nothing more.
+    pub fn is_closed(&mut self) -> bool {
+        self.0.read(&mut [0]).map_or_else(|error| error.kind() == ConnectionReset, |read| read == 0)
     }
 
     /// An empty chunk ends the body.
