@@ -14,9 +14,9 @@ use tokio::sync::oneshot;
 
 use crate::flags::Flags;
 use crate::http::Api;
-use crate::metrics::Metrics;
 use crate::service::{Catalog, ServedModel, Service};
 use crate::transport::Listener;
+use crate::versions::{self, Admin};
 
 struct Device {
     failures_left: Arc<AtomicUsize>,
@@ -61,10 +61,10 @@ async fn statuses_after(failures: usize) -> [u16; 3] {
     let classifier = Classifier::with_executor(&model, Box::new(device)).unwrap();
     failures_left.store(failures, SeqCst);
 
-    let metrics = Metrics::new().unwrap();
-    let served = ServedModel::new(&model, classifier, metrics.of_version("demo", 1).unwrap());
-    let service = Service::new(Catalog::new(served), Flags::parse_from([""]).limits, 1, metrics);
-    let api = Box::leak(Api::new(Box::leak(service.into()), Vec::new()).into());
+    let service = Service::new(Catalog::new(None), Flags::parse_from([""]).limits, 1).unwrap();
+    let series = service.metrics.of_version("demo", 1).unwrap();
+    versions::serve_alone(&service, ServedModel::new(&model, classifier, series));
+    let api = Box::leak(Api::new(Box::leak(service.into()), Admin::default(), Vec::new()).into());
     let listener = Listener::bind(([127, 0, 0, 1], 0).into(), None).unwrap();
     let address = listener.address().unwrap();
     let (_stop, stopped) = oneshot::channel();

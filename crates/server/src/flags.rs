@@ -16,6 +16,7 @@ use crate::service::Limits;
 use crate::shutdown::ShutdownFlags;
 use crate::spans::SpanFlags;
 use crate::transport::TlsFlags;
+use crate::versions::ModelFlags;
 
 const MAX_THREADS: u64 = 1024;
 const MAX_DURATION: Duration = Duration::from_hours(24);
@@ -28,9 +29,8 @@ const EXAMPLE: &str = r#"Example:
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLE)]
 pub struct Flags {
-    /// A model file to serve under its stem, in place of the bundled `search` model
-    #[arg(long, env = "INTENTD_MODELS", value_name = "FILE")]
-    pub models: Option<PathBuf>,
+    #[command(flatten)]
+    pub models: ModelFlags,
 
     /// The IP address and port to listen on. Port 0 picks a free one
     #[arg(long, env = "INTENTD_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
@@ -68,6 +68,10 @@ pub struct AccessFlags {
     /// Requires one of the keys in this file, one a line. Or put the key itself in INTENTD_API_KEY
     #[arg(long, env = "INTENTD_API_KEY_FILE", value_name = "FILE")]
     pub api_key_file: Option<PathBuf>,
+
+    /// Turns on /admin, for the tokens in this file. Or put the token in INTENTD_ADMIN_TOKEN
+    #[arg(long, env = "INTENTD_ADMIN_TOKEN_FILE", value_name = "FILE")]
+    pub admin_token_file: Option<PathBuf>,
 
     /// The origins whose pages may call the server, separated by commas, or * for any
     #[arg(long, env = "INTENTD_CORS_ORIGINS", value_name = "ORIGINS", value_delimiter = ',')]

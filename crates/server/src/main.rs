@@ -1,7 +1,7 @@
 //! `intentd` tells a search engine what a query is for.
 //!
-//! [`service`] answers requests and knows no protocol. [`http`] is a thin adapter over it, and
-//! [`transport`] owns the sockets.
+//! [`service`] answers requests and knows no protocol. [`http`] is a thin adapter over it,
+//! [`transport`] owns the sockets, and [`versions`] decides what is loaded.
 #![forbid(unsafe_code)]
 
 mod backend;
@@ -9,7 +9,6 @@ mod backend;
 mod device_failure;
 mod flags;
 mod http;
-mod loading;
 mod logging;
 mod metrics;
 mod secret;
@@ -17,6 +16,7 @@ mod service;
 mod shutdown;
 mod spans;
 mod transport;
+mod versions;
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr};
@@ -29,7 +29,6 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::flags::Flags;
 use crate::http::Api;
-use crate::metrics::Metrics;
 use crate::secret::Secret;
 use crate::service::{Catalog, Service};
 use crate::shutdown::StopSignals;
@@ -54,16 +53,19 @@ fn run(flags: &Flags) -> anyhow::Result<()> {
     transport::install_cryptography();
     let tls = flags.tls.acceptor()?;
     let api_key = Secret::read("INTENTD_API_KEY", flags.access.api_key_file.as_deref())?;
+    let admin_token =
+        Secret::read("INTENTD_ADMIN_TOKEN", flags.access.admin_token_file.as_deref())?;
+    let backend = flags.backend.choose(flags.threads)?;
     let spans = flags.spans.start()?;
 
-    let metrics = Metrics::new()?;
-    let catalog = Catalog::new(loading::load_model(flags, &metrics)?);
-    let mut service = Service::new(catalog, flags.limits, flags.threads, metrics);
+    let catalog = Catalog::new(flags.models.default_model.clone());
+    let mut service = Service::new(catalog, flags.limits, flags.threads)?;
     (service.api_key, service.spans) = (api_key, spans);
     // These live as long as the process. Leaking them spares every request a reference count
     // that all threads would contend for.
     let service: &Service = Box::leak(service.into());
-    let api = Box::leak(Api::new(service, flags.access.cors_origins.clone()).into());
+    let admin = flags.models.follow(service, backend, admin_token)?;
+    let api = Box::leak(Api::new(service, admin, flags.access.cors_origins.clone()).into());
 
     let runtime = runtime(flags.threads).context("cannot start the server's threads")?;
     let served = runtime.block_on(serve(flags, tls, api));

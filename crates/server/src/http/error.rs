@@ -7,10 +7,12 @@ use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use intent_classifier::QueryError;
+use intent_registry::Error as RepositoryError;
 use serde_json::json;
 
 use super::json;
 use crate::service::{Call, ServiceError};
+use crate::versions::AdminError;
 
 /// A message can quote the request, which can be megabytes long.
 const MAX_MESSAGE_BYTES: usize = 400;
@@ -18,7 +20,9 @@ const MAX_MESSAGE_BYTES: usize = 400;
 /// The messages are for the caller alone: some quote what was sent, and so are never logged.
 #[derive(Debug, thiserror::Error)]
 pub enum HttpError {
-    #[error("there is no such path; try /classify, /models, /healthz, /readyz or /metrics")]
+    #[error(
+        "there is no such path; try /classify, /models, /healthz, /readyz, /metrics or /admin/models"
+    )]
     UnknownPath,
     #[error("this path does not take that method; the Allow header lists those that it does")]
     WrongMethod,
@@ -52,6 +56,8 @@ pub enum HttpError {
     Metrics(#[from] prometheus::Error),
     #[error(transparent)]
     Service(#[from] ServiceError),
+    #[error(transparent)]
+    Admin(#[from] AdminError),
 }
 
 /// Travels with an error's response, to where the request is logged and counted.
@@ -109,6 +115,7 @@ impl HttpError {
             }
             Self::Metrics(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
             Self::Service(error) => (status_of(error), error.code()),
+            Self::Admin(error) => admin_status_and_code(error),
         }
     }
 }
@@ -116,7 +123,7 @@ impl HttpError {
 fn status_of(error: &ServiceError) -> StatusCode {
     use ServiceError::*;
     match error {
-        InvalidThreshold => StatusCode::BAD_REQUEST,
+        InvalidThreshold | ModelRequired { .. } => StatusCode::BAD_REQUEST,
         UnknownModel { .. } | UnknownVersion { .. } => StatusCode::NOT_FOUND,
         Query { cause: QueryError::NotFinite, .. } | Executor(_) | WorkerFailed => {
             StatusCode::INTERNAL_SERVER_ERROR
@@ -125,8 +132,27 @@ fn status_of(error: &ServiceError) -> StatusCode {
             StatusCode::PAYLOAD_TOO_LARGE
         }
         Unauthenticated => StatusCode::UNAUTHORIZED,
-        Overloaded => StatusCode::SERVICE_UNAVAILABLE,
+        Overloaded | NoModel => StatusCode::SERVICE_UNAVAILABLE,
         DeadlineExceeded { .. } => StatusCode::GATEWAY_TIMEOUT,
+    }
+}
+
+fn admin_status_and_code(error: &AdminError) -> (StatusCode, &'static str) {
+    use RepositoryError::*;
+    match error {
+        AdminError::Off => (StatusCode::NOT_FOUND, "admin_off"),
+        AdminError::NoRepository => (StatusCode::CONFLICT, "no_repository"),
+        AdminError::Name(_) => (StatusCode::BAD_REQUEST, "invalid_name"),
+        AdminError::Service(error) => (status_of(error), error.code()),
+        AdminError::Repository(error) => match error {
+            UnknownModel { .. } => (StatusCode::NOT_FOUND, "unknown_model"),
+            UnknownVersion { .. } => (StatusCode::NOT_FOUND, "unknown_version"),
+            Refused { .. } => (StatusCode::CONFLICT, "refused_version"),
+            Inapplicable { .. } => (StatusCode::CONFLICT, "inapplicable"),
+            Broken { .. } => (StatusCode::CONFLICT, "broken_routing"),
+            Contended(_) => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),
+            _ => (StatusCode::INTERNAL_SERVER_ERROR, "storage_failed"),
+        },
     }
 }
 

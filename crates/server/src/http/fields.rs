@@ -29,9 +29,8 @@ struct Fields<'a> {
     threshold: Option<f32>,
     explain: Option<bool>,
     timeout_ms: Option<u64>,
-    /// Chooses among a model's live versions, so it has no effect while there is only one.
-    #[serde(borrow, rename = "key")]
-    _key: Option<Text<'a>>,
+    #[serde(borrow)]
+    key: Option<Text<'a>>,
 }
 
 /// A string that is copied only if it has escapes. Serde never borrows a `Cow` that sits
@@ -41,15 +40,21 @@ struct Fields<'a> {
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 pub fn from_json(body: &[u8], max_queries: usize) -> Result<Request<'_>, HttpError> {
+    let json = json_object(body)?;
+    let fields: Fields = serde_json::from_str(json).map_err(|cause| diagnose(json, cause))?;
+    let bulk = fields.queries.map(|list| read_queries(list, max_queries)).transpose()?;
+    fields.into_request(bulk)
+}
+
+/// The text of a body that at least begins as a JSON object.
+pub fn json_object(body: &[u8]) -> Result<&str, HttpError> {
     let json = str::from_utf8(body).map_err(HttpError::BodyNotUtf8)?;
     let json = json.strip_prefix(BYTE_ORDER_MARK).unwrap_or(json);
     // Serde would also fill the fields from a list, by position.
     if !json.trim_ascii_start().starts_with('{') {
         return Err(HttpError::NotAnObject);
     }
-    let fields: Fields = serde_json::from_str(json).map_err(|cause| diagnose(json, cause))?;
-    let bulk = fields.queries.map(|list| read_queries(list, max_queries)).transpose()?;
-    fields.into_request(bulk)
+    Ok(json)
 }
 
 /// `encoded` is what follows the `?`.
@@ -78,6 +83,7 @@ impl<'a> Fields<'a> {
             queries,
             model: self.model.map(|Text(name)| name),
             version: self.version,
+            key: self.key.map(|Text(key)| key),
             top_k: self.top_k,
             threshold: self.threshold,
             explain: self.explain.unwrap_or(false),

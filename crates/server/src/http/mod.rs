@@ -3,6 +3,7 @@
 //! There is no middleware, and `/classify` does not pass through the router: each would clone and
 //! box for every request, at a cost comparable to the model's.
 
+mod admin;
 mod body;
 mod classify;
 pub mod cors;
@@ -24,6 +25,7 @@ use tower_service::Service as _;
 use self::cors::Cors;
 use self::error::{ErrorCode, HttpError};
 use crate::service::{Call, Protocol, Service};
+use crate::versions::Admin;
 
 static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 static API_KEY: HeaderName = HeaderName::from_static("x-api-key");
@@ -32,6 +34,7 @@ type SharedService = State<&'static Service>;
 
 pub struct Api {
     pub service: &'static Service,
+    admin: Admin,
     cors: Cors,
     router: Router,
 }
@@ -40,7 +43,7 @@ pub struct Api {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Seat {
     Regular,
-    /// Good for one request, which is refused unless it is a probe.
+    /// Good for one request, which is refused unless it is a probe or an admin's.
     Spare,
 }
 
@@ -50,11 +53,13 @@ enum Area {
     Classify,
     /// Health checks and scrapes, which need no key and are never shed or traced.
     Probe,
+    /// Has a token of its own, and is let past the cap so that a rollback works under overload.
+    Admin,
     Other,
 }
 
 impl Api {
-    pub fn new(service: &'static Service, cors_origins: Vec<HeaderValue>) -> Self {
+    pub fn new(service: &'static Service, admin: Admin, cors_origins: Vec<HeaderValue>) -> Self {
         let router = Router::new()
             .route("/healthz", get(status::health))
             .route("/readyz", get(status::readiness))
@@ -63,7 +68,7 @@ impl Api {
             .fallback(async || HttpError::UnknownPath)
             .method_not_allowed_fallback(async || HttpError::WrongMethod)
             .with_state(service);
-        Self { service, cors: Cors { origins: cors_origins }, router }
+        Self { service, admin, cors: Cors { origins: cors_origins }, router }
     }
 
     pub async fn respond(&self, request: Request<Incoming>, seat: Seat) -> Response {
@@ -78,6 +83,8 @@ impl Api {
             Err(refusal)
         } else if area == Area::Classify {
             classify::respond(self.service, &mut call, request).await
+        } else if area == Area::Admin {
+            Box::pin(admin::respond(self, &call, request)).await
         } else {
             let Ok(response) = self.router.clone().call(request.map(Body::new)).await;
             Ok(response)
@@ -112,6 +119,7 @@ impl Api {
         let key = || headers.get(&API_KEY).map(HeaderValue::as_bytes).or_else(|| bearer(headers));
         match (area, seat) {
             (Area::Probe, _) => Ok(()),
+            (Area::Admin, _) => Ok(self.admin.authenticate(bearer(headers))?),
             (_, Seat::Spare) => Err(HttpError::TooManyConnections),
             (_, Seat::Regular) => Ok(self.service.authenticate(key)?),
         }
@@ -123,6 +131,7 @@ impl Area {
         match path {
             "/classify" => Self::Classify,
             "/healthz" | "/readyz" | "/metrics" => Self::Probe,
+            _ if path == "/admin" || path.starts_with("/admin/") => Self::Admin,
             _ => Self::Other,
         }
     }

@@ -5,6 +5,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use intent_model::Head;
+use intent_registry::{Canary, Problem, Served, Version};
 use serde::Serialize;
 use serde_json::json;
 
@@ -14,12 +15,16 @@ use crate::service::ServedModel;
 #[derive(Serialize)]
 struct ModelList<'a> {
     models: Vec<ModelSummary<'a>>,
+    problems: &'a [Problem],
 }
 
 #[derive(Serialize)]
 struct ModelSummary<'a> {
     name: &'a str,
     version: u64,
+    pinned: bool,
+    canary: Option<Canary>,
+    shadow: Option<Version>,
     architecture: &'a str,
     backend: String,
     labels: &'a [String],
@@ -37,11 +42,14 @@ pub async fn readiness(State(service): SharedService) -> Response {
 }
 
 pub async fn models(State(service): SharedService) -> Response {
-    json::response(&ModelList { models: service.catalog.iter().map(summarise).collect() })
+    let snapshot = service.catalog.snapshot();
+    let models = snapshot.models.values().map(summarise).collect();
+    json::response(&ModelList { models, problems: &snapshot.problems })
 }
 
 pub async fn metrics(State(service): SharedService) -> Result<Response, HttpError> {
-    Ok(([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], service.metrics.render()?).into_response())
+    let text = service.metrics.render(service.health.is_ready())?;
+    Ok(([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], text).into_response())
 }
 
 fn verdict(question: &str, holds: bool) -> Response {
@@ -49,12 +57,19 @@ fn verdict(question: &str, holds: bool) -> Response {
     (status, json::response(&json!({ question: holds }))).into_response()
 }
 
-fn summarise(model: &ServedModel) -> ModelSummary<'_> {
+fn summarise(served: &Served<ServedModel>) -> ModelSummary<'_> {
+    let Served { live, pinned, canary, shadow } = served;
+    let model = &live.model;
     let manifest = model.classifier.manifest();
     let labels = &manifest.labels;
     ModelSummary {
         name: &model.name,
         version: model.version,
+        pinned: *pinned,
+        canary: canary
+            .as_ref()
+            .map(|&(ref canary, percent)| Canary { version: canary.version, percent }),
+        shadow: shadow.as_ref().map(|shadow| shadow.version),
         architecture: &manifest.training.architecture,
         backend: model.classifier.describe_executor(),
         labels: &labels.names,

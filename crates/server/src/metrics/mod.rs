@@ -2,6 +2,8 @@
 //!
 //! No label takes its value from a request, and old versions are forgotten, so they stay bounded.
 
+mod counted;
+mod rollout;
 mod scope;
 mod version;
 
@@ -9,8 +11,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use prometheus::{IntCounterVec, IntGauge, Registry, Result, TextEncoder};
 
+pub use self::counted::Counted;
+use self::rollout::RolloutMetrics;
 use self::scope::Scope;
-pub use self::version::{AnswerMetrics, VersionMetrics};
+pub use self::version::{AnswerMetrics, Comparison, VersionMetrics};
 use crate::service::Protocol;
 
 /// How many of a model's unloaded versions keep their series, so a scrape sees their last counts.
@@ -25,7 +29,9 @@ pub struct Metrics {
     dropped_connections: IntCounterVec,
     pub connections: IntGauge,
     pub queued_requests: IntGauge,
-    pub ready: IntGauge,
+    pub rollout: RolloutMetrics,
+    loaded_versions: IntGauge,
+    ready: IntGauge,
     _scopes: [Scope; 3],
 }
 
@@ -65,6 +71,8 @@ impl Metrics {
             connections: server.gauge("intentd_connections", "Open connections")?,
             queued_requests: server
                 .gauge("intentd_queued_requests", "Requests on a worker or waiting for one")?,
+            rollout: RolloutMetrics::new(&mut server)?,
+            loaded_versions: server.gauge("intentd_loaded_versions", "Versions in memory")?,
             ready: server.gauge("intentd_ready", "1 while the server is ready, otherwise 0")?,
             _scopes: [build, no_version, server],
             registry,
@@ -76,7 +84,9 @@ impl Metrics {
         let mut versions = self.versions.lock().unwrap_or_else(PoisonError::into_inner);
         let series = match versions.iter().position(|v| v.model == model && v.version == version) {
             Some(index) => versions.remove(index),
-            None => VersionMetrics::new(&self.registry, model, version)?.into(),
+            None => {
+                VersionMetrics::new(&self.registry, model, version, &self.loaded_versions)?.into()
+            }
         };
         let is_unloaded = |v: &Arc<VersionMetrics>| v.model == model && Arc::strong_count(v) == 1;
         let unloaded = versions.iter().filter(|v| is_unloaded(v)).count();
@@ -96,7 +106,8 @@ impl Metrics {
     }
 
     /// In Prometheus's text format.
-    pub fn render(&self) -> Result<String> {
+    pub fn render(&self, is_ready: bool) -> Result<String> {
+        self.ready.set(is_ready.into());
         TextEncoder::new().encode_to_string(&self.registry.gather())
     }
 }

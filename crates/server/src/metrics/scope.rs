@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use prometheus::core::Collector;
-use prometheus::{Histogram, IntCounter};
-use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, IntGauge, Opts, Registry, Result};
+use prometheus::{Histogram, IntCounter, IntGauge, IntGaugeVec};
+use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry, Result};
 
 pub struct Scope {
     registry: Registry,
@@ -28,6 +28,10 @@ impl Scope {
 
     pub fn gauge(&mut self, name: &str, help: &str) -> Result<IntGauge> {
         self.add(IntGauge::with_opts(self.options(name, help))?)
+    }
+
+    pub fn gauges(&mut self, name: &str, help: &str, by: &[&str]) -> Result<IntGaugeVec> {
+        self.add(IntGaugeVec::new(self.options(name, help), by)?)
     }
 
     pub fn histogram(&mut self, name: &str, help: &str, buckets: &[f64]) -> Result<Histogram> {

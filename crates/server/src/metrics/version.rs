@@ -6,9 +6,9 @@ use std::time::Duration;
 use foldhash::HashMap;
 use intent_classifier::{Reason, Reply};
 use intent_model::Features;
-use prometheus::{Histogram, IntCounter, IntCounterVec, Registry, Result};
+use prometheus::{Histogram, IntCounter, IntCounterVec, IntGauge, Registry, Result};
 
-use super::Scope;
+use super::{Counted, Scope};
 use crate::service::Protocol;
 
 /// Prometheus's own buckets begin at 5 ms, a thousand times a typical answer.
@@ -34,6 +34,8 @@ pub struct VersionMetrics {
     confidence: Histogram,
     words: IntCounter,
     unknown_words: IntCounter,
+    comparisons: [IntCounter; 4],
+    loaded_versions: IntGauge,
     _scope: Scope,
 }
 
@@ -41,6 +43,16 @@ pub struct VersionMetrics {
 pub struct AnswerMetrics {
     pub series: Arc<VersionMetrics>,
     intents: HashMap<String, IntCounter>,
+    _loaded: Counted,
+}
+
+/// What came of a query that was copied to a shadow.
+#[derive(Clone, Copy)]
+pub enum Comparison {
+    Agreed,
+    Disagreed,
+    Failed,
+    Skipped,
 }
 
 /// `intentd_requests_total`, which also has series that belong to no version.
@@ -50,7 +62,12 @@ pub fn request_counters(scope: &mut Scope) -> Result<IntCounterVec> {
 }
 
 impl VersionMetrics {
-    pub fn new(registry: &Registry, model: &str, version: u64) -> Result<Self> {
+    pub fn new(
+        registry: &Registry,
+        model: &str,
+        version: u64,
+        loaded_versions: &IntGauge,
+    ) -> Result<Self> {
         let mut scope =
             Scope::new(registry, &[("model", model), ("version", &version.to_string())]);
         let requests = request_counters(&mut scope)?;
@@ -62,6 +79,11 @@ impl VersionMetrics {
         )?;
         let abstentions =
             scope.counters("intentd_abstentions_total", "Queries given no intent", &["reason"])?;
+        let comparisons = scope.counters(
+            "intentd_shadow_queries_total",
+            "Queries copied to this version as a shadow",
+            &["outcome"],
+        )?;
         Ok(Self {
             model: model.into(),
             version,
@@ -90,6 +112,9 @@ impl VersionMetrics {
                 "intentd_sampled_unknown_words_total",
                 "Sampled tokens that are outside the vocabulary",
             )?,
+            comparisons: ["agreed", "disagreed", "failed", "skipped"]
+                .map(|outcome| comparisons.with_label_values(&[outcome])),
+            loaded_versions: loaded_versions.clone(),
             _scope: scope,
         })
     }
@@ -108,7 +133,11 @@ impl VersionMetrics {
 impl AnswerMetrics {
     pub fn new(series: Arc<VersionMetrics>, labels: &[String]) -> Self {
         let counter = |label: &String| (label.clone(), series.intents.with_label_values(&[label]));
-        Self { intents: labels.iter().map(counter).collect(), series }
+        Self {
+            intents: labels.iter().map(counter).collect(),
+            _loaded: Counted::new(&series.loaded_versions),
+            series,
+        }
     }
 
     pub fn queries(&self) -> u64 {
@@ -131,6 +160,10 @@ impl AnswerMetrics {
         if let Some(top) = reply.intents.first() {
             self.series.confidence.observe(top.probability.into());
         }
+    }
+
+    pub fn record_comparisons(&self, outcome: Comparison, queries: usize) {
+        self.series.comparisons[outcome as usize].inc_by(queries as u64);
     }
 
     pub fn record_words(&self, query: &Features) {

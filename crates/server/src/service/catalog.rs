@@ -1,37 +1,80 @@
-//! Which model answers a request.
+//! Which version of which model answers a request.
 
 use std::sync::Arc;
 
-use super::{ServedModel, ServiceError};
+use arc_swap::ArcSwap;
+use intent_registry::{Served, Snapshot};
 
-/// The models being served.
+use super::{Request, ServedModel, ServiceError};
+
+/// The models being served. Reading it takes no lock.
 pub struct Catalog {
-    default: Arc<ServedModel>,
+    snapshot: ArcSwap<Snapshot<ServedModel>>,
+    default: Option<String>,
+}
+
+/// A request keeps this to its end, so no swap can change the version that answers it.
+pub struct Route {
+    pub model: Arc<ServedModel>,
+    /// Only for a request that the live version answers without being named.
+    pub shadow: Option<Arc<ServedModel>>,
 }
 
 impl Catalog {
-    pub fn new(default: ServedModel) -> Self {
-        Self { default: default.into() }
+    /// It is empty until a snapshot replaces its own.
+    pub fn new(default: Option<String>) -> Self {
+        Self { snapshot: ArcSwap::default(), default }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &ServedModel> {
-        [&*self.default].into_iter()
+    pub fn snapshot(&self) -> Arc<Snapshot<ServedModel>> {
+        self.snapshot.load_full()
     }
 
-    pub fn find(
-        &self,
-        name: Option<&str>,
-        version: Option<u64>,
-    ) -> Result<Arc<ServedModel>, ServiceError> {
-        let model = &self.default;
-        if let Some(asked) = name.filter(|&name| name != model.name) {
-            let (asked, served) = (asked.into(), model.name.clone());
-            return Err(ServiceError::UnknownModel { asked, served });
-        }
-        if let Some(asked) = version.filter(|&version| version != model.version) {
-            let (model, served) = (model.name.clone(), model.version);
-            return Err(ServiceError::UnknownVersion { model, asked, served });
-        }
-        Ok(model.clone())
+    pub fn replace(&self, snapshot: Snapshot<ServedModel>) {
+        self.snapshot.store(snapshot.into());
     }
+
+    pub fn has_default(&self) -> bool {
+        self.default.is_some()
+    }
+
+    /// Whether it has the default model or, with no default, any.
+    pub fn is_stocked(&self) -> bool {
+        let models = &self.snapshot.load().models;
+        self.default.as_ref().map_or(!models.is_empty(), |name| models.contains_key(name))
+    }
+
+    pub fn route(&self, request: &Request<'_>) -> Result<Route, ServiceError> {
+        let snapshot = self.snapshot.load();
+        let served = find(&snapshot, request.model.as_deref().or(self.default.as_deref()))?;
+        if let Some(version) = request.version {
+            return Ok(Route { model: version_of(served, version)?, shadow: None });
+        }
+        let chosen = served.choose(request.key.as_deref());
+        let shadow = served.shadow.as_ref().filter(|_| *chosen == served.live);
+        Ok(Route { model: chosen.model.clone(), shadow: shadow.map(|shadow| shadow.model.clone()) })
+    }
+}
+
+fn find<'s>(
+    Snapshot { models, .. }: &'s Snapshot<ServedModel>,
+    name: Option<&str>,
+) -> Result<&'s Served<ServedModel>, ServiceError> {
+    let served = || Vec::from_iter(models.keys().map(|name| format!("`{name}`"))).join(", ");
+    let first = models.values().next().ok_or(ServiceError::NoModel)?;
+    match name {
+        None if models.len() == 1 => Ok(first),
+        None => Err(ServiceError::ModelRequired { served: served() }),
+        Some(name) => (models.get(name))
+            .ok_or_else(|| ServiceError::UnknownModel { asked: name.into(), served: served() }),
+    }
+}
+
+fn version_of(served: &Served<ServedModel>, asked: u64) -> Result<Arc<ServedModel>, ServiceError> {
+    let found = served.loaded().find(|loaded| loaded.version.get() == asked);
+    found.map(|loaded| loaded.model.clone()).ok_or_else(|| {
+        let versions = served.loaded().map(|loaded| format!("version {}", loaded.version));
+        let (model, served) = (served.live.model.name.clone(), Vec::from_iter(versions).join(", "));
+        ServiceError::UnknownVersion { model, asked, served }
+    })
 }

@@ -6,10 +6,14 @@ use intent_model::ExecutorError;
 /// Why a request has no answer. Each adapter gives these its own protocol's statuses.
 #[derive(Debug, thiserror::Error)]
 pub enum ServiceError {
-    #[error("there is no model named `{asked}`; the server has `{served}`")]
+    #[error("the server has no model yet; add one with `intent publish`")]
+    NoModel,
+    #[error("the request needs `model`, since the server has {served} and no --default-model")]
+    ModelRequired { served: String },
+    #[error("there is no model named `{asked}`; the server has {served}")]
     UnknownModel { asked: String, served: String },
-    #[error("the model `{model}` has no version {asked}; the server has version {served}")]
-    UnknownVersion { model: String, asked: u64, served: u64 },
+    #[error("the model `{model}` has no version {asked}; the server has {served}")]
+    UnknownVersion { model: String, asked: u64, served: String },
     #[error("`threshold` must be from 0 to 1")]
     InvalidThreshold,
     /// `index` is the query's place in a bulk request.
@@ -23,7 +27,7 @@ pub enum ServiceError {
     Overloaded,
     #[error("the request was not answered within {timeout:?}; send fewer queries or try again")]
     DeadlineExceeded { timeout: Duration },
-    #[error("the request needs a valid key, as `Authorization: Bearer KEY`")]
+    #[error("the request needs a valid key or token, as `Authorization: Bearer KEY`")]
     Unauthenticated,
     #[error("the model failed: {0}")]
     Executor(#[from] ExecutorError),
@@ -35,6 +39,8 @@ impl ServiceError {
     /// A name that programs can match on, the same in every protocol.
     pub fn code(&self) -> &'static str {
         match self {
+            Self::NoModel => "no_model",
+            Self::ModelRequired { .. } => "missing_model",
             Self::UnknownModel { .. } => "unknown_model",
             Self::UnknownVersion { .. } => "unknown_version",
             Self::InvalidThreshold => "invalid_field",

@@ -15,6 +15,7 @@ mod job;
 mod limits;
 mod request;
 mod served_model;
+mod shadow;
 mod workers;
 
 pub use buffers::Reservation;
@@ -28,6 +29,8 @@ pub use request::{Queries, ReplyWriter, Request};
 pub use served_model::ServedModel;
 
 use self::buffers::Buffers;
+use self::catalog::Route;
+use self::shadow::Shadows;
 use self::workers::Workers;
 use crate::metrics::Metrics;
 use crate::secret::Secret;
@@ -41,23 +44,26 @@ pub struct Service {
     pub buffers: Buffers,
     pub api_key: Option<Secret>,
     pub spans: Option<SpanExporter>,
+    shadows: Shadows,
     workers: Workers,
 }
 
 impl Service {
     /// It needs no key and exports no spans until those fields are set.
-    pub fn new(catalog: Catalog, limits: Limits, threads: usize, metrics: Metrics) -> Self {
+    pub fn new(catalog: Catalog, limits: Limits, threads: usize) -> anyhow::Result<Self> {
+        let metrics = Metrics::new()?;
         let queued = metrics.queued_requests.clone();
-        Self {
+        Ok(Self {
+            shadows: Shadows::start()?,
             workers: Workers::new(threads, limits.max_queued_requests, queued),
-            health: Health::new(metrics.ready.clone()),
+            health: Health::default(),
             buffers: Buffers::new(limits.max_buffered_bytes.max(limits.max_body_bytes)),
             api_key: None,
             spans: None,
             catalog,
             limits,
             metrics,
-        }
+        })
     }
 
     /// Starts a request's clock. `id` is the caller's own, if it sent one.
@@ -79,7 +85,14 @@ impl Service {
         call: &mut Call<'_>,
         request: Request<'_>,
     ) -> Result<W, ServiceError> {
-        let model = self.catalog.find(request.model.as_deref(), request.version)?;
-        self.dispatch(call.started, call.model.insert(model), request).await
+        let Route { model, shadow } = self.catalog.route(&request)?;
+        let (started, model) = (call.started, call.model.insert(model));
+        match shadow.and_then(|shadow| self.shadows.copy(shadow, &request, &self.limits)) {
+            None => self.dispatch(started, model, request).await,
+            Some(copied) => {
+                let noted = Box::pin(self.dispatch(started, model, request)).await?;
+                Ok(self.shadows.compare(copied, noted))
+            }
+        }
     }
 }

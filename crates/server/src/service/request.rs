@@ -13,6 +13,8 @@ pub struct Request<'a> {
     pub queries: Queries<'a>,
     pub model: Option<Cow<'a, str>>,
     pub version: Option<u64>,
+    /// Requests with the same key all go to the canary, or none do.
+    pub key: Option<Cow<'a, str>>,
     pub top_k: Option<usize>,
     pub threshold: Option<f32>,
     pub explain: bool,
@@ -37,9 +39,9 @@ pub trait ReplyWriter: Send + 'static {
 
 impl Request<'_> {
     pub fn into_owned(self) -> Request<'static> {
-        let Self { queries, model, version, top_k, threshold, explain, timeout } = self;
-        let (queries, model) = (queries.into_owned(), model.map(owned));
-        Request { queries, model, version, top_k, threshold, explain, timeout }
+        let Self { queries, model, version, key, top_k, threshold, explain, timeout } = self;
+        let (queries, model, key) = (queries.into_owned(), model.map(owned), key.map(owned));
+        Request { queries, model, version, key, top_k, threshold, explain, timeout }
     }
 }
 

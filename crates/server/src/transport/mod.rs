@@ -10,7 +10,6 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use prometheus::IntGauge;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::{Semaphore, oneshot, watch};
@@ -20,7 +19,7 @@ use tokio_rustls::TlsAcceptor;
 use self::connection::Connection;
 pub use self::tls::{TlsFlags, install_cryptography};
 use crate::http::{Api, Seat};
-use crate::metrics::Dropped;
+use crate::metrics::{Counted, Dropped};
 
 /// Connections past the cap that may wait to be refused, or to have a health check answered. The
 /// oldest makes way for a new one, so silent clients cannot keep a health check out.
@@ -36,9 +35,6 @@ pub struct Listener {
     socket: TcpListener,
     tls: Option<TlsAcceptor>,
 }
-
-/// Counts a connection for as long as it lives.
-struct Counted(&'static IntGauge);
 
 impl Listener {
     pub fn bind(address: SocketAddr, tls: Option<TlsAcceptor>) -> io::Result<Self> {
@@ -126,19 +122,6 @@ fn affordable(wanted: usize) -> usize {
         );
     }
     room.min(wanted)
-}
-
-impl Counted {
-    fn new(gauge: &'static IntGauge) -> Self {
-        gauge.inc();
-        Self(gauge)
-    }
-}
-
-impl Drop for Counted {
-    fn drop(&mut self) {
-        self.0.dec();
-    }
 }
 
 #[cfg(test)]

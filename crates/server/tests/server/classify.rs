@@ -167,8 +167,9 @@ fn the_model_list_describes_what_is_served() {
     let demo = json!({
         "name": "demo", "version": 1, "architecture": "", "backend": null, "labels": LABELS,
         "multi_label": true, "out_of_scope": null, "parents": ["facts", "sport"],
+        "pinned": false, "canary": null, "shadow": null,
     });
-    assert_eq!(list, json!({ "models": [demo] }));
+    assert_eq!(list, json!({ "models": [demo], "problems": [] }));
 }
 
 #[cfg(feature = "torch")]

@@ -1,6 +1,7 @@
 //! Runs the real `intentd` on loopback. One test binary, since each would be linked separately.
 
 mod access;
+mod admin;
 mod bad_requests;
 mod classify;
 #[cfg(feature = "otel")]
@@ -11,10 +12,14 @@ mod logs;
 mod long_work;
 mod metrics;
 mod models;
+mod repository;
+mod routing;
 mod server;
 mod shutdown;
 #[cfg(feature = "otel")]
 mod spans;
 mod startup;
+mod swaps;
 mod tls;
+mod versions;
 mod wire;

@@ -94,5 +94,5 @@ fn the_runbook_lists_every_metric_with_its_type() {
     let documented: BTreeSet<_> = runbook.lines().filter_map(row).collect();
     let text = Server::start(&models::small(), &[]).get("/metrics").text;
     let scraped = text.lines().filter_map(|line| line.strip_prefix("# TYPE "));
-    assert!(scraped.map(String::from).collect::<BTreeSet<_>>().is_subset(&documented));
+    assert_eq!(scraped.map(String::from).collect::<BTreeSet<_>>(), documented);
 }

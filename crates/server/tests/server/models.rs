@@ -5,11 +5,24 @@ use intent_model::{
 };
 
 pub const LABELS: [&str; 5] = ["currency", "nba", "soccer", "time", "weather"];
+pub const WEIGHTY_BYTES: usize = 1 << 20;
 pub const QUERIES: [&str; 5] =
     ["time in lisbon", "lakers score", "100 usd to eur", "wetter in köln", "东京 \"天气\""];
 
 pub fn small() -> Model {
-    random(convolution(), labels())
+    seeded(1)
+}
+
+/// Like the small model, with weights of its own.
+pub fn seeded(seed: u64) -> Model {
+    random_with(convolution(), labels(), &QUERIES, seed)
+}
+
+/// Takes at least [`WEIGHTY_BYTES`] once its words are folded, so that a leak would show.
+pub fn weighty(seed: u64) -> Model {
+    let words = String::from_iter(('一'..).take(4000));
+    let layer = Layer::Convolution { widths: vec![1, 2, 3], filters: 64 };
+    random_with(layer, labels(), &[&QUERIES[..], &[words.as_str()]].concat(), seed)
 }
 
 /// Has two parents, and chooses every label at a threshold of 0.
@@ -43,11 +56,15 @@ fn labels() -> Labels {
 }
 
 fn random(layer: Layer, labels: Labels) -> Model {
+    random_with(layer, labels, &QUERIES, 1)
+}
+
+fn random_with(layer: Layer, labels: Labels, corpus: &[&str], seed: u64) -> Model {
     let network = NetworkSpec {
         word_dimension: 16,
         layers: vec![layer],
         readouts: vec![Readout { layer: 1, pooling: Pooling::Max }],
         ..NetworkSpec::default()
     };
-    Model::random(Manifest::new(network, labels), &QUERIES, 1).unwrap()
+    Model::random(Manifest::new(network, labels), corpus, seed).unwrap()
 }

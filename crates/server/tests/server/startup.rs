@@ -40,12 +40,11 @@ fn a_damaged_model_file_is_refused_by_name() {
 }
 
 #[test]
-fn models_must_name_one_local_file() {
+fn models_must_name_a_file_a_folder_or_a_bucket() {
     let folder = tempfile::tempdir().unwrap();
     let absent = folder.path().join("absent.safetensors");
     assert_fails(intentd().arg("--models").arg(absent), &["cannot read", "absent.safetensors"]);
-    assert_fails(intentd().env("INTENTD_MODELS", folder.path()), &["is a folder"]);
-    assert_fails(intentd().args(["--models", &silent_url().1]), &["not a URL"]);
+    assert_fails(intentd().args(["--models", &silent_url().1]), &["a folder or s3://"]);
 }
 
 #[test]
