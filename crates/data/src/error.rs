@@ -122,6 +122,9 @@ pub enum Problem {
     )]
     TwoParents { intent: String, first: String, second: String },
 
+    #[error("there are more than {0} rows; use a sample of them")]
+    TooManyRows(usize),
+
     #[error("force is {}; write yes or no", quoted(.0))]
     NotYesOrNo(String),
 

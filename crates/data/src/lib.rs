@@ -7,6 +7,8 @@
 //! - Other files: [`QueryLines`], [`read_tagged`], [`read_vectors`].
 //! - Checking labelled queries: [`label_mode`], [`audit`], [`overlap`].
 //! - Splitting them: [`validation_split`], [`stratified_folds`].
+//!
+//! Large inputs are shared among the threads of rayon's current pool. No result depends on how many.
 
 #![forbid(unsafe_code)]
 

@@ -1,12 +1,11 @@
 //! Finds what is legal in labelled data but probably a mistake.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use foldhash::{HashMap, HashSet};
 use intent_text::normalise;
+use rayon::prelude::*;
 
-use super::duplicates::first_occurrences;
 use super::queries::LabelledQueries;
 use crate::excerpt::{Examples, quoted, quoted_list};
 use crate::location::Location;
@@ -56,18 +55,26 @@ pub fn audit(data: &LabelledQueries) -> Vec<Finding> {
 
 /// Looks for rows of `test` whose normalised text is in `train`.
 pub fn overlap(train: &LabelledQueries, test: &LabelledQueries) -> Option<Finding> {
-    let trained: HashSet<_> = train.iter().map(|row| normalise(row.text)).collect();
-    let rows = (0..test.len()).filter(|&row| trained.contains(&normalise(test.row(row).text)));
+    // Only the test rows' texts are kept, since they are the fewer.
+    let tested = Vec::from_par_iter(normalised(test));
+    let distinct = HashSet::from_iter(&tested);
+    let shared: HashSet<_> =
+        normalised(train).filter_map(|text| distinct.get(&text).copied()).collect();
+    let rows = (0..test.len()).filter(|&row| shared.contains(&tested[row]));
     let cases = Examples::of(rows, |row| {
         format!("{} ({})", quoted(test.row(row).text), test.location(row))
     });
     (cases.count() > 0).then_some(Finding::Overlap(cases))
 }
 
+fn normalised(data: &LabelledQueries) -> impl ParallelIterator<Item = String> {
+    (0..data.len()).into_par_iter().map(|row| normalise(data.row(row).text))
+}
+
 fn conflicting_duplicates(data: &LabelledQueries) -> Option<Finding> {
     let mut reported = HashSet::default();
-    let conflicts = first_occurrences(data).into_iter().enumerate().filter(|&(row, first)| {
-        data.row(row).labels != data.row(first).labels && reported.insert(first)
+    let conflicts = data.first_occurrences().enumerate().filter(|&(row, first)| {
+        data.label_ids(row) != data.label_ids(first) && reported.insert(first)
     });
     let labelled = |row| match data.row(row).labels {
         [] => format!("unlabelled ({})", data.location(row)),
@@ -80,13 +87,11 @@ fn conflicting_duplicates(data: &LabelledQueries) -> Option<Finding> {
 }
 
 fn similar_labels(data: &LabelledQueries) -> Option<Finding> {
-    let mut first_rows = BTreeMap::new();
-    for row in 0..data.len() {
-        for label in data.labels_of(row) {
-            first_rows.entry(label).or_insert(row);
-        }
+    let mut first_rows = vec![0; data.label_names().len()];
+    for row in (0..data.len()).rev() {
+        data.label_ids(row).iter().for_each(|&label| first_rows[label as usize] = row);
     }
-    let mut labels: Vec<_> = first_rows.into_iter().collect();
+    let mut labels = Vec::from_iter(data.label_names().iter().map(String::as_str).zip(first_rows));
     labels.sort_by_key(|&(_, row)| row);
 
     let mut spellings = HashMap::default();

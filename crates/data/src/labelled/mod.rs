@@ -1,8 +1,9 @@
 //! Queries with their labels: reading them, checking them and splitting them.
 
 pub(crate) mod audit;
-mod duplicates;
+mod label_sets;
 pub(crate) mod mode;
 pub(crate) mod queries;
 pub(crate) mod read;
 pub(crate) mod split;
+mod texts;

@@ -40,6 +40,6 @@ fn is_deliberate(several: usize, labelled: usize) -> bool {
 }
 
 fn rows_where(data: &LabelledQueries, label_count: impl Fn(usize) -> bool) -> Examples {
-    let rows = (0..data.len()).filter(|&row| label_count(data.row(row).labels.len()));
+    let rows = (0..data.len()).filter(|&row| label_count(data.label_ids(row).len()));
     Examples::of(rows, |row| data.location(row).to_string())
 }

@@ -1,21 +1,21 @@
-//! Labelled queries in memory: one arena for the text, and each label's name once.
+//! Labelled queries in memory. A row is two numbers: its text, and its set of labels.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use foldhash::HashMap;
-
+use super::label_sets::LabelSets;
+use super::texts::{TextId, Texts};
 use crate::location::{Location, Source};
 use crate::note::Note;
 
 /// Queries with any number of labels each. Two sets are equal if their rows are, wherever those
-/// were read from.
+/// were read from. Copies and selections share their text.
 #[derive(Clone, Debug, Default)]
 pub struct LabelledQueries {
-    text: String,
-    labels: Vec<u32>,
+    texts: Arc<Texts>,
     entries: Vec<Entry>,
+    label_sets: Vec<Vec<u32>>,
     label_names: Vec<String>,
-    sources: Vec<Source>,
     pub(super) notes: Vec<(Location, Note)>,
 }
 
@@ -27,19 +27,10 @@ pub struct Row<'a> {
     pub labels: &'a [u32],
 }
 
-/// A row's text and labels start where those of the row before it end.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Entry {
-    text_end: usize,
-    labels_end: usize,
-    origin: Origin,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Origin {
-    /// An index into the sources.
-    pub source: usize,
-    pub line: u64,
+    text: TextId,
+    label_set: u32,
 }
 
 impl LabelledQueries {
@@ -49,9 +40,10 @@ impl LabelledQueries {
     ) -> Self {
         let mut builder = Builder::default();
         for (line, (text, labels)) in (1..).zip(rows) {
-            builder.push(text.as_ref(), labels, Origin { source: 0, line });
+            builder.push(text.as_ref(), labels, line);
         }
-        builder.finish(vec![Source { name: "the data".to_owned(), unit: "row" }], Vec::new())
+        builder.end_source(Source { name: "the data".to_owned(), unit: "row" }, Vec::new());
+        builder.finish()
     }
 
     pub fn len(&self) -> usize {
@@ -69,12 +61,7 @@ impl LabelledQueries {
 
     /// Panics if `index` is out of range, as a slice does.
     pub fn row(&self, index: usize) -> Row<'_> {
-        let end = self.entries[index];
-        let start = index.checked_sub(1).map_or_else(Entry::default, |before| self.entries[before]);
-        Row {
-            text: &self.text[start.text_end..end.text_end],
-            labels: &self.labels[start.labels_end..end.labels_end],
-        }
+        Row { text: self.texts.get(self.entries[index].text), labels: self.label_ids(index) }
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
@@ -88,8 +75,7 @@ impl LabelledQueries {
 
     /// The file and line that a row was read from.
     pub fn location(&self, index: usize) -> Location {
-        let Origin { source, line } = self.entries[index].origin;
-        self.sources[source].at(Some(line))
+        self.texts.location(self.entries[index].text)
     }
 
     /// The given rows, in the given order. Labels that fall out of use are dropped, so the indexes
@@ -115,15 +101,37 @@ impl LabelledQueries {
         rows: impl Iterator<Item = usize>,
         rename: impl Fn(&'a str) -> &'a str,
     ) -> Self {
-        let mut builder = Builder::default();
-        for index in rows {
-            builder.push(
-                self.row(index).text,
-                self.labels_of(index).map(&rename),
-                self.entries[index].origin,
-            );
+        let (mut sets, mut new_ids) = (LabelSets::default(), vec![None; self.label_sets.len()]);
+        let entries = Vec::from_iter(rows.map(|index| {
+            let Entry { text, label_set } = self.entries[index];
+            let new_id = || sets.id(self.labels_of(index).map(&rename));
+            Entry { text, label_set: *new_ids[label_set as usize].get_or_insert_with(new_id) }
+        }));
+        let (label_names, label_sets) = sets.finish();
+        Self {
+            texts: self.texts.clone(),
+            entries,
+            label_sets,
+            label_names,
+            notes: self.notes.clone(),
         }
-        builder.finish(self.sources.clone(), self.notes.clone())
+    }
+
+    /// For each row, the first row with the same normalised text, which may be itself.
+    pub(super) fn first_occurrences(&self) -> impl Iterator<Item = usize> {
+        const UNSEEN: usize = usize::MAX;
+        let originals = self.texts.originals();
+        let mut first_rows = vec![UNSEEN; originals.len()];
+        self.entries.iter().enumerate().map(move |(row, entry)| {
+            let first = &mut first_rows[originals[entry.text as usize] as usize];
+            *first = row.min(*first);
+            *first
+        })
+    }
+
+    /// As in [`Self::row`], without the cost of finding the text.
+    pub(super) fn label_ids(&self, index: usize) -> &[u32] {
+        &self.label_sets[self.entries[index].label_set as usize]
     }
 }
 
@@ -133,64 +141,41 @@ impl PartialEq for LabelledQueries {
     }
 }
 
-/// Numbers labels as they come, and renumbers them in sorted order at the end.
 #[derive(Default)]
 pub(super) struct Builder {
-    queries: LabelledQueries,
-    ids: HashMap<String, u32>,
-    row_labels: Vec<u32>,
+    texts: Texts,
+    entries: Vec<Entry>,
+    label_sets: LabelSets,
+    notes: Vec<(Location, Note)>,
 }
 
 impl Builder {
+    pub const MAX_ROWS: usize = TextId::MAX as usize;
+
+    pub fn is_full(&self) -> bool {
+        self.entries.len() == Self::MAX_ROWS
+    }
+
     pub fn push(
         &mut self,
         text: &str,
         labels: impl IntoIterator<Item = impl AsRef<str>>,
-        origin: Origin,
+        line: u64,
     ) {
-        for label in labels {
-            let id = self.intern(label.as_ref());
-            self.row_labels.push(id);
-        }
-        self.row_labels.sort_unstable();
-        self.row_labels.dedup();
-
-        let queries = &mut self.queries;
-        queries.text.push_str(text);
-        queries.labels.append(&mut self.row_labels);
-        queries.entries.push(Entry {
-            text_end: queries.text.len(),
-            labels_end: queries.labels.len(),
-            origin,
-        });
+        let label_set = self.label_sets.id(labels);
+        self.entries.push(Entry { text: self.texts.len() as TextId, label_set });
+        self.texts.push(text, line);
     }
 
-    fn intern(&mut self, label: &str) -> u32 {
-        if let Some(&id) = self.ids.get(label) {
-            return id;
-        }
-        let id = self.ids.len() as u32;
-        self.ids.insert(label.to_owned(), id);
-        id
+    /// Names the source of the rows pushed since the last call.
+    pub fn end_source(&mut self, source: Source, notes: Vec<Note>) {
+        self.notes.extend(notes.into_iter().map(|note| (source.at(None), note)));
+        self.texts.end_source(source);
     }
 
-    pub fn finish(self, sources: Vec<Source>, notes: Vec<(Location, Note)>) -> LabelledQueries {
-        let mut names: Vec<_> = self.ids.into_iter().collect();
-        names.sort_unstable();
-        let mut sorted_ids = vec![0; names.len()];
-        for (sorted_id, (_, id)) in (0..).zip(&names) {
-            sorted_ids[*id as usize] = sorted_id;
-        }
-
-        let mut queries = self.queries;
-        let mut start = 0;
-        for entry in &queries.entries {
-            let labels = &mut queries.labels[start..entry.labels_end];
-            labels.iter_mut().for_each(|label| *label = sorted_ids[*label as usize]);
-            labels.sort_unstable();
-            start = entry.labels_end;
-        }
-        let label_names = names.into_iter().map(|(name, _)| name).collect();
-        LabelledQueries { label_names, sources, notes, ..queries }
+    pub fn finish(self) -> LabelledQueries {
+        let Self { texts, entries, label_sets, notes } = self;
+        let (label_names, label_sets) = label_sets.finish();
+        LabelledQueries { texts: texts.into(), entries, label_sets, label_names, notes }
     }
 }

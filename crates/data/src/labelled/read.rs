@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::queries::{Builder, LabelledQueries, Origin};
-use crate::error::DataError;
+use super::queries::{Builder, LabelledQueries};
+use crate::error::{DataError, Problem};
 use crate::table::{self, Cells, Column, LIST_SEPARATOR, canonical_name};
 
 const TEXT: Column<'_> = Column::new(
@@ -66,20 +66,21 @@ pub fn read_labelled(
         LABEL.with_flag("--label-column", options.label_column.as_deref()),
     ];
     let mut builder = Builder::default();
-    let (mut sources, mut notes) = (Vec::new(), Vec::new());
-    for (source, path) in paths.iter().enumerate() {
+    for path in paths {
         let add_row = |line, [text, labels]: [&str; 2]| {
+            if builder.is_full() {
+                return Err(Problem::TooManyRows(Builder::MAX_ROWS));
+            }
             let list = printed_list(labels);
             let labels = list.as_deref().unwrap_or(labels).split(LIST_SEPARATOR);
             let labels = labels.map(|label| canonical_name(label.trim()));
-            builder.push(text, labels.filter(|label| !label.is_empty()), Origin { source, line });
+            builder.push(text, labels.filter(|label| !label.is_empty()), line);
             Ok(())
         };
-        let (file, file_notes) = table::read(path, &columns, options.sheet.as_deref(), add_row)?;
-        notes.extend(file_notes.into_iter().map(|note| (file.at(None), note)));
-        sources.push(file);
+        let (source, notes) = table::read(path, &columns, options.sheet.as_deref(), add_row)?;
+        builder.end_source(source, notes);
     }
-    Ok(builder.finish(sources, notes))
+    Ok(builder.finish())
 }
 
 /// Joins the items of a list that was printed into a cell: `["a", "b"]` or `[1, 2]` by JSON,

@@ -4,11 +4,11 @@
 //! the common labels that come with them have used up theirs. This is a one-pass form of iterative
 //! stratification, and with one label a text it is plain stratification.
 
+use foldhash::HashMap;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::duplicates::first_occurrences;
 use super::queries::LabelledQueries;
 use crate::error::DataError;
 
@@ -25,18 +25,18 @@ pub struct Split {
 /// Holds out about `share` of each label's distinct texts. Every label keeps a training row, and
 /// rare labels give nothing, so tiny data may hold out nothing at all.
 pub fn validation_split(data: &LabelledQueries, share: f64, seed: u64) -> Split {
-    let texts = Texts::new(data);
+    let texts = DistinctTexts::new(data);
     let mut given = vec![0; texts.label_counts.len()];
     let mut is_held_out = vec![false; data.len()];
     for (rarest, text) in texts.rarest_label_first(seed) {
         let quota = (texts.label_counts[rarest] as f64 * share).round() as usize;
-        let can_give = |&label: &usize| {
+        let can_give = |label: usize| {
             let count = texts.label_counts[label];
             count >= MIN_TEXTS_TO_HOLD_OUT && given[label] + 1 < count
         };
-        if given[rarest] < quota && texts.labels[text].iter().all(can_give) {
+        if given[rarest] < quota && texts.labels(text).all(can_give) {
             is_held_out[text] = true;
-            texts.labels[text].iter().for_each(|&label| given[label] += 1);
+            texts.labels(text).for_each(|label| given[label] += 1);
         }
     }
     texts.split(|text| is_held_out[text])
@@ -48,8 +48,8 @@ pub fn stratified_folds(
     k: usize,
     seed: u64,
 ) -> Result<Vec<Split>, DataError> {
-    let texts = Texts::new(data);
-    let order = texts.rarest_label_first(seed);
+    let texts = DistinctTexts::new(data);
+    let order = Vec::from_iter(texts.rarest_label_first(seed));
     if k < 2 || k > order.len() {
         return Err(DataError::Folds { folds: k, texts: order.len() });
     }
@@ -61,51 +61,69 @@ pub fn stratified_folds(
             (0..k).min_by_key(|&fold| (label_counts[fold][rarest], sizes[fold])).unwrap_or(0);
         fold_of[text] = fold;
         sizes[fold] += 1;
-        texts.labels[text].iter().for_each(|&label| label_counts[fold][label] += 1);
+        texts.labels(text).for_each(|label| label_counts[fold][label] += 1);
     }
     Ok((0..k).map(|fold| texts.split(|text| fold_of[text] == fold)).collect())
 }
 
 /// The distinct texts, each known by the index of its first row.
-struct Texts {
+struct DistinctTexts<'a> {
+    data: &'a LabelledQueries,
     text_of_row: Vec<usize>,
-    /// The labels of all copies of each text, where "no label" counts as one more label. Empty at
-    /// the index of a later copy.
-    labels: Vec<Vec<usize>>,
+    /// The labels of all copies, for each text that has no label or whose copies disagree. "No
+    /// label" counts as one more label.
+    unusual_labels: HashMap<usize, Vec<u32>>,
     /// How many texts have each label.
     label_counts: Vec<usize>,
 }
 
-impl Texts {
-    fn new(data: &LabelledQueries) -> Self {
-        let text_of_row = first_occurrences(data);
-        let no_label = data.label_names().len();
-        let mut labels = vec![Vec::new(); data.len()];
-        for (row, &text) in data.iter().zip(&text_of_row) {
-            labels[text].extend(row.labels.iter().map(|&label| label as usize));
-            labels[text].extend(row.labels.is_empty().then_some(no_label));
+impl<'a> DistinctTexts<'a> {
+    fn new(data: &'a LabelledQueries) -> Self {
+        let text_of_row = Vec::from_iter(data.first_occurrences());
+        let no_label = [data.label_names().len() as u32];
+        let labels_of = |row| Some(data.label_ids(row)).filter(|labels| !labels.is_empty());
+        let mut unusual_labels = HashMap::<usize, Vec<u32>>::default();
+        for (row, &text) in text_of_row.iter().enumerate() {
+            if labels_of(row).is_none() || labels_of(row) != labels_of(text) {
+                let labels =
+                    unusual_labels.entry(text).or_insert_with(|| data.label_ids(text).into());
+                for &label in labels_of(row).unwrap_or(&no_label) {
+                    if let Err(place) = labels.binary_search(&label) {
+                        labels.insert(place, label);
+                    }
+                }
+            }
         }
-        let mut label_counts = vec![0; no_label + 1];
-        for labels in &mut labels {
-            labels.sort_unstable();
-            labels.dedup();
-            labels.iter().for_each(|&label| label_counts[label] += 1);
-        }
-        Self { text_of_row, labels, label_counts }
+        let texts = Self { data, text_of_row, unusual_labels, label_counts: Vec::new() };
+        let mut label_counts = vec![0; data.label_names().len() + 1];
+        texts.all().flat_map(|text| texts.labels(text)).for_each(|label| label_counts[label] += 1);
+        Self { label_counts, ..texts }
+    }
+
+    fn all(&self) -> impl Iterator<Item = usize> {
+        (0..self.text_of_row.len()).filter(|&row| self.text_of_row[row] == row)
+    }
+
+    fn labels(&self, text: usize) -> impl Iterator<Item = usize> {
+        let unusual = self.unusual_labels.get(&text).map(Vec::as_slice);
+        unusual.unwrap_or(self.data.label_ids(text)).iter().map(|&label| label as usize)
     }
 
     /// Each text after its rarest label: rarer labels first, and shuffled within a label.
-    fn rarest_label_first(&self, seed: u64) -> Vec<(usize, usize)> {
-        let mut strata = vec![Vec::new(); self.label_counts.len()];
-        for (text, labels) in self.labels.iter().enumerate() {
-            if let Some(&rarest) = labels.iter().min_by_key(|&&label| self.label_counts[label]) {
-                strata[rarest].push((rarest, text));
+    fn rarest_label_first(&self, seed: u64) -> impl Iterator<Item = (usize, usize)> {
+        let mut strata =
+            Vec::from_iter((0..self.label_counts.len()).map(|label| (label, Vec::new())));
+        for text in self.all() {
+            if let Some(rarest) = self.labels(text).min_by_key(|&label| self.label_counts[label]) {
+                strata[rarest].1.push(text);
             }
         }
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        strata.iter_mut().for_each(|stratum| stratum.shuffle(&mut rng));
-        strata.sort_by_key(|stratum| stratum.first().map(|&(label, _)| self.label_counts[label]));
-        strata.concat()
+        strata.iter_mut().for_each(|(_, texts)| texts.shuffle(&mut rng));
+        strata.sort_by_key(|&(label, _)| self.label_counts[label]);
+        strata
+            .into_iter()
+            .flat_map(|(label, texts)| texts.into_iter().map(move |text| (label, text)))
     }
 
     fn split(&self, is_held_out: impl Fn(usize) -> bool) -> Split {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::header::{self, Layout, SAMPLE_ROWS, Sample};
 use super::records::{Extent, Records};
-use super::{Column, Sink, is_empty_row};
+use super::{Column, Sink, TidyRows, is_empty_row};
 use crate::error::{Fault, Problem};
 use crate::excerpt::Examples;
 use crate::note::Note;
@@ -30,7 +30,26 @@ impl<'a> Table<'a> {
     }
 
     pub fn read(&self, sink: &mut Sink<'_>) -> Result<(), Fault> {
-        let mut records = Records::new(self.text, self.separator, self.header_is_quoted());
+        let records = Records::new(self.text, self.separator, self.header_is_quoted());
+        let columns = sink.columns;
+        let joined_lines = sink
+            .read_pieces(records.pieces(), |piece, rows| self.read_piece(piece, columns, rows))?
+            .concat();
+        sink.notes.extend(self.layout.title_note("line"));
+        if !joined_lines.is_empty() {
+            let ranges = Examples::of(joined_lines, |(from, to)| format!("lines {from} to {to}"));
+            sink.notes.push(Note::JoinedLines(ranges));
+        }
+        Ok(())
+    }
+
+    /// Returns the first and last line of each record that might be several rows.
+    fn read_piece(
+        &self,
+        mut records: Records<'a>,
+        columns: &[Column<'_>],
+        rows: &mut TidyRows,
+    ) -> Result<Vec<(u64, u64)>, Fault> {
         let (mut record, mut cells) = (Vec::new(), Vec::new());
         let mut joined_lines = Vec::new();
         while let Some(extent) = records.read(&mut record) {
@@ -41,18 +60,12 @@ impl<'a> Table<'a> {
                 }
                 joined_lines.push((line, extent.last_line));
             }
-            if self.layout.is_data(line, &record, sink.columns)? {
-                self.pick(&mut record, sink.columns, &mut cells)
-                    .map_err(|problem| problem.at(line))?;
-                sink.push(line, &cells)?;
+            if self.layout.is_data(line, &record, columns)? {
+                self.pick(&mut record, columns, &mut cells).map_err(|problem| problem.at(line))?;
+                rows.push(columns, line, &cells)?;
             }
         }
-        sink.notes.extend(self.layout.title_note("line"));
-        if !joined_lines.is_empty() {
-            let ranges = Examples::of(joined_lines, |(from, to)| format!("lines {from} to {to}"));
-            sink.notes.push(Note::JoinedLines(ranges));
-        }
-        Ok(())
+        Ok(joined_lines)
     }
 
     /// Whether the quotes around `cell` might be two stray ones, on different rows.

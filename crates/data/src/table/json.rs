@@ -1,10 +1,12 @@
 //! JSON objects, one for each row: a line each, indented, or in one array.
 
 use std::borrow::Cow;
+use std::iter;
 
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Deserializer, Map, Value};
 
-use super::{Cells, Column, LIST_SEPARATOR, Sink};
+use super::{Cells, Column, LIST_SEPARATOR, PIECE_BYTES, Sink, TidyRows};
 use crate::error::{Fault, Problem};
 use crate::input::count_line_breaks;
 
@@ -29,37 +31,76 @@ fn starts_object(text: &str) -> bool {
 
 pub(super) fn read(text: &str, sink: &mut Sink<'_>) -> Result<(), Fault> {
     let columns = sink.columns;
-    let mut objects = Objects { rest: text, line: 1, in_array: false };
+    let objects = Objects { rest: text, leaves: 0, line: 1, in_array: false };
+    let keys = sink.read_pieces(objects.pieces().enumerate(), |(index, piece), rows| {
+        read_piece(piece, index == 0, columns, rows)
+    })?;
+    // Any row may leave out an empty list, but a key that no row has is misnamed.
+    let is_missing =
+        |&at: &usize| columns[at].is_required() && !keys.iter().any(|keys| keys.seen[at]);
+    match (0..columns.len()).find(is_missing).zip(keys.iter().rfind(|keys| !keys.names.is_empty()))
+    {
+        Some((at, keys)) => Err(columns[at].missing_from(&keys.names).into()),
+        None => Ok(()),
+    }
+}
+
+fn read_piece(
+    mut objects: Objects<'_>,
+    is_first: bool,
+    columns: &[Column<'_>],
+    rows: &mut TidyRows,
+) -> Result<Keys, Fault> {
     let mut keys = Keys { names: Vec::new(), places: Vec::new(), seen: vec![false; columns.len()] };
-    while let Some((line, object)) = objects.next()? {
+    while let Some((line, object)) = objects.next::<Object>()? {
         if object.values().all(|value| value.is_null() || value == "") {
             continue;
         }
         // A row has its text at least as a plain value.
-        if sink.rows == 0 && object.values().all(|value| value.is_object() || value.is_array()) {
+        if is_first
+            && rows.is_empty()
+            && object.values().all(|value| value.is_object() || value.is_array())
+        {
             let form = "a whole table in one JSON object";
             let fix = "write an object for each row (in pandas, to_json(orient=\"records\"))";
             return Err(Problem::UnsupportedForm { form, fix }.at(line));
         }
         let cells = keys.pick(&object, columns).map_err(|problem| problem.at(line))?;
-        sink.push(line, &cells)?;
+        rows.push(columns, line, &cells)?;
     }
-    // Any row may leave out an empty list, but a key that no row has is misnamed.
-    match columns.iter().zip(keys.seen).find(|(column, seen)| column.is_required() && !seen) {
-        Some((column, _)) if sink.rows > 0 => Err(column.missing_from(&keys.names).into()),
-        _ => Ok(()),
-    }
+    Ok(keys)
 }
 
 /// Parses one object at a time, so that a large array is never in memory as a tree.
+#[derive(Clone)]
 struct Objects<'a> {
     rest: &'a str,
+    /// The bytes at the end of `rest` that belong to later pieces.
+    leaves: usize,
     line: u64,
     in_array: bool,
 }
 
 impl<'a> Objects<'a> {
-    fn next(&mut self) -> Result<Option<(u64, Object)>, Fault> {
+    /// The same objects, a few at a time. The last piece holds the end, or the first fault.
+    fn pieces(self) -> impl Iterator<Item = Self> {
+        let mut scanner = Some(self);
+        iter::from_fn(move || {
+            let mut ahead = scanner.take()?;
+            let piece = ahead.clone();
+            while piece.rest.len() - ahead.rest.len() < PIECE_BYTES {
+                if !matches!(ahead.next::<IgnoredAny>(), Ok(Some(_))) || ahead.rest.is_empty() {
+                    return Some(piece);
+                }
+            }
+            Some(Self { leaves: scanner.insert(ahead).rest.len(), ..piece })
+        })
+    }
+
+    fn next<T: DeserializeOwned>(&mut self) -> Result<Option<(u64, T)>, Fault> {
+        if self.leaves > 0 && self.rest.len() <= self.leaves {
+            return Ok(None);
+        }
         self.advance_to(skip_filler(self.rest));
         while let Some(rest) = self.rest.strip_prefix(if self.in_array { ']' } else { '[' }) {
             self.in_array = !self.in_array;

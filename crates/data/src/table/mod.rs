@@ -10,14 +10,15 @@ mod header;
 mod json;
 mod parquet;
 mod records;
+mod sink;
 mod workbook;
 
-use std::borrow::Cow;
 use std::path::Path;
 
 pub(crate) use cell::canonical_name;
-use cell::{is_empty_row, tidy, trim};
+use cell::{is_empty_row, trim};
 pub(crate) use columns::{Cells, Column};
+use sink::{PIECE_BYTES, Sink, TidyRows};
 
 use crate::error::{DataError, Fault, Problem};
 use crate::input::{Input, ZIP_MAGIC};
@@ -51,39 +52,14 @@ pub(crate) fn read<const N: usize>(
     mut visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
 ) -> Result<(Source, Vec<Note>), DataError> {
     let mut source = Source::of(path);
-    let mut visit = |line, cells: &[Cow<'_, str>]| {
-        let cells: [_; N] =
-            std::array::from_fn(|column| tidy(&cells[column], columns[column].cells));
-        for (column, cell) in columns.iter().zip(&cells) {
-            if cell.is_empty() && column.is_always_filled() {
-                return Err(Problem::EmptyCell { role: column.role() });
-            }
-        }
-        visit(line, cells.each_ref().map(|cell| &**cell))
+    let mut visit = |line, cells: &mut dyn Iterator<Item = &str>| {
+        visit(line, std::array::from_fn(|_| cells.next().unwrap_or_default()))
     };
-    let mut sink = Sink { columns, visit: &mut visit, rows: 0, notes: Vec::new() };
+    let mut sink = Sink::new(columns, &mut visit);
     match read_any_form(path, sheet, &mut source, &mut sink) {
         Ok(()) if sink.rows > 0 => Ok((source, sink.notes)),
         Ok(()) => Err(Fault::from(Problem::NoRows).within(&source)),
         Err(fault) => Err(fault.within(&source)),
-    }
-}
-
-type Visit<'a> = dyn FnMut(u64, &[Cow<'_, str>]) -> Result<(), Problem> + 'a;
-
-/// Takes the rows of a table, and notes on how they were read.
-struct Sink<'a> {
-    columns: &'a [Column<'a>],
-    visit: &'a mut Visit<'a>,
-    rows: usize,
-    notes: Vec<Note>,
-}
-
-impl Sink<'_> {
-    /// `cells` holds one cell for each of `self.columns`.
-    fn push(&mut self, line: u64, cells: &[Cow<'_, str>]) -> Result<(), Fault> {
-        self.rows += 1;
-        (self.visit)(line, cells).map_err(|problem| problem.at(line))
     }
 }
 

@@ -5,7 +5,9 @@
 //! only if it also closes one; any other is part of the text.
 
 use std::borrow::Cow;
+use std::iter;
 
+use super::PIECE_BYTES;
 use crate::input::count_line_breaks;
 
 /// The lines that one record takes up: several, if a quoted cell holds line breaks.
@@ -22,18 +24,33 @@ pub(super) struct Records<'a> {
     /// Whether the writer quotes cells that do not need it, as R does.
     quotes_every_cell: bool,
     offset: usize,
+    /// No record that begins here or later is read.
+    end: usize,
     line: u64,
 }
 
 impl<'a> Records<'a> {
     /// `separator` is ASCII.
     pub fn new(text: &'a str, separator: u8, quotes_every_cell: bool) -> Self {
-        Self { text, separator, quotes_every_cell, offset: 0, line: 1 }
+        Self { text, separator, quotes_every_cell, offset: 0, end: text.len(), line: 1 }
+    }
+
+    /// The same records, a few at a time. Only a pass from the start can tell which line breaks
+    /// are within quotes.
+    pub fn pieces(mut self) -> impl Iterator<Item = Self> {
+        let mut cells = Vec::new();
+        iter::from_fn(move || {
+            let piece = Self { end: self.end.min(self.offset + PIECE_BYTES), ..self };
+            while self.offset < piece.end {
+                self.read(&mut cells);
+            }
+            (piece.offset < piece.end).then_some(piece)
+        })
     }
 
     /// Fills `cells` with the next record, untrimmed.
     pub fn read(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Option<Extent<'a>> {
-        if self.offset >= self.text.len() {
+        if self.offset >= self.end {
             return None;
         }
         cells.clear();

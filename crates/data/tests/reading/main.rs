@@ -4,6 +4,7 @@ mod checks;
 mod delimited;
 mod files;
 mod forms;
+mod large;
 mod public_data;
 mod query_lines;
 mod side_tables;
