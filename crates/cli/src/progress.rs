@@ -1,5 +1,7 @@
 //! Shows a training run on standard error: a line an epoch, and a bar if it is a terminal.
 
+use std::time::Duration;
+
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use intent_model::EpochRecord;
 use intent_trainer::Event;
@@ -19,13 +21,19 @@ impl Progress {
     pub fn show(&self, event: Event) {
         match event {
             Event::Note(note) => self.0.suspend(|| say!("{note}")),
+            Event::Warning(warning) => self.0.suspend(|| say!("warning: {warning}")),
             Event::Epoch { number, .. } if !is_worth_a_line(number) => {}
-            Event::Epoch { number, record } => {
-                self.0.suspend(|| say!("{}", epoch_line(number, record)))
+            Event::Epoch { number, record, took } => {
+                self.0.suspend(|| say!("{}", epoch_line(number, record, took)))
             }
             Event::Progress { done, total } => {
-                self.0.set_length(total as u64);
+                let is_new_stage = self.0.length() != Some(total as u64);
                 self.0.set_position(done as u64);
+                // A resumed run starts part of the way along, which says nothing of its speed.
+                if is_new_stage {
+                    self.0.set_length(total as u64);
+                    self.0.reset_eta();
+                }
             }
         }
     }
@@ -36,12 +44,10 @@ fn is_worth_a_line(epoch: usize) -> bool {
     epoch <= 20 || epoch.is_multiple_of(10usize.pow(epoch.ilog10()))
 }
 
-fn epoch_line(number: usize, record: EpochRecord) -> String {
-    let line = format!("Epoch {number:>3}: loss {:.3}", record.training_loss);
-    match record.validation_loss.zip(record.validation_accuracy) {
-        Some((loss, accuracy)) => {
-            format!("{line}, validation loss {loss:.3}, accuracy {}", percent(accuracy))
-        }
-        None => line,
+fn epoch_line(number: usize, record: EpochRecord, took: Duration) -> String {
+    let mut line = format!("Epoch {number:>3}: loss {:.3}", record.training_loss);
+    if let Some((loss, accuracy)) = record.validation_loss.zip(record.validation_accuracy) {
+        line += &format!(", validation loss {loss:.3}, accuracy {}", percent(accuracy));
     }
+    format!("{line} ({:.1} s)", took.as_secs_f64())
 }

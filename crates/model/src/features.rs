@@ -58,23 +58,13 @@ impl Features {
     /// Rows of the bag's table, and the weight of each, which gives the bag unit length.
     #[inline]
     pub fn bag(&self) -> (&[u32], f32) {
-        (&self.bag, (self.bag.len().max(1) as f32).sqrt().recip())
+        (&self.bag, Self::bag_weight(self.bag.len()))
     }
 
-    /// This query's tokens and bag, then `other`'s.
-    pub fn followed_by(&self, other: &Self) -> Self {
-        let shift = self.rows.len() as u32;
-        let shifted = other.tokens.iter().map(|token| TokenFeatures {
-            start: token.start + shift,
-            end: token.end + shift,
-            ..*token
-        });
-        Self {
-            tokens: self.tokens.iter().copied().chain(shifted).collect(),
-            rows: [&self.rows[..], &other.rows].concat(),
-            bag: [&self.bag[..], &other.bag].concat(),
-            forced: [&self.forced[..], &other.forced].concat(),
-        }
+    /// The weight of each row in a bag of that many.
+    #[inline]
+    pub fn bag_weight(rows: usize) -> f32 {
+        (rows.max(1) as f32).sqrt().recip()
     }
 
     /// The labels that rules force: the first match's, or every match's if there may be several.

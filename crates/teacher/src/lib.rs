@@ -24,3 +24,6 @@ const CONFIG_FILE: &str = "config.json";
 const TOKENIZER_FILE: &str = "tokenizer.json";
 const WEIGHTS_FILE: &str = "model.safetensors";
 const POOLING_FILE: &str = "1_Pooling/config.json";
+
+/// Every file of its folder that a teacher is made from.
+pub const TEACHER_FILES: [&str; 4] = [CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, POOLING_FILE];

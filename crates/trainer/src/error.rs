@@ -1,3 +1,6 @@
+use std::io;
+use std::path::PathBuf;
+
 use intent_classifier::{ClassifyError, LoadError};
 use intent_data::DataError;
 use intent_evaluation::EvaluationError;
@@ -11,7 +14,7 @@ pub enum TrainError {
     #[error(
         "{name} is neither a preset nor a readable TOML file ({cause}); the presets are {presets}"
     )]
-    UnknownArchitecture { name: String, cause: std::io::Error, presets: String },
+    UnknownArchitecture { name: String, cause: io::Error, presets: String },
     #[error("the architecture {name} is not usable: {cause}")]
     Architecture { name: String, cause: String },
     #[error("the data has {0} distinct labels, and a classifier needs at least two")]
@@ -36,6 +39,10 @@ pub enum TrainError {
         "training diverged in epoch {epoch}, so no model was written; try a lower --learning-rate"
     )]
     Diverged { epoch: usize },
+    #[error("cannot resume from {}: {cause}; delete it to start afresh, or pass --no-checkpoint", path.display())]
+    Checkpoint { path: PathBuf, cause: io::Error },
+    #[error("{} is in a checkpoint's place, and is not one; move it, or pass --no-checkpoint", .0.display())]
+    NotCheckpoint(PathBuf),
     #[error("--precision needs at least 20 validation rows; give --valid, or more data")]
     TooFewToFitPrecision,
     #[error("the trained model is not usable: {0}")]

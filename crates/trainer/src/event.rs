@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use intent_model::EpochRecord;
 
 /// What the trainer has to tell whoever is watching.
@@ -5,8 +7,10 @@ use intent_model::EpochRecord;
 pub enum Event {
     /// A choice that the trainer made, as a sentence.
     Note(String),
+    /// Something that went wrong without ending the run, in lower case.
+    Warning(String),
     /// Of the current stage: the teacher's learning, its answering, or every epoch of a fit.
     Progress { done: usize, total: usize },
-    /// `number` counts from 1.
-    Epoch { number: usize, record: EpochRecord },
+    /// `number` counts from 1, and `took` includes validation.
+    Epoch { number: usize, record: EpochRecord, took: Duration },
 }

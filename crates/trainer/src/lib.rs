@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod architecture;
+mod checkpoint;
 mod distil;
 mod error;
 mod event;
@@ -13,6 +14,7 @@ mod settings;
 mod train;
 
 pub use architecture::{Architecture, DEFAULT_PRESET};
+pub use checkpoint::Checkpointing;
 pub use error::TrainError;
 pub use event::Event;
 pub use prepare::read_vectors_for;

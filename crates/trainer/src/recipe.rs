@@ -6,6 +6,8 @@ use intent_data::{RuleRow, WordVectors};
 use intent_model::{DeviceChoice, Head};
 use intent_text::TextSettings;
 
+use crate::Checkpointing;
+
 /// Everything that decides a model, but for its architecture and its data.
 pub struct Recipe {
     pub head: Head,
@@ -29,7 +31,9 @@ pub struct Recipe {
     /// With the same `threads`, on a CPU of the same kind, it reproduces the model exactly.
     pub seed: u64,
     pub device: DeviceChoice,
+    /// For libtorch, and for building its batches. Text is handled on rayon's current pool.
     pub threads: usize,
+    pub checkpoint: Option<Checkpointing>,
 }
 
 /// How the least probability of an answer is chosen.
@@ -59,6 +63,7 @@ impl Default for Recipe {
             seed: 0,
             device: DeviceChoice::Auto,
             threads: thread::available_parallelism().map_or(1, NonZeroUsize::get),
+            checkpoint: None,
         }
     }
 }

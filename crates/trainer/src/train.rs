@@ -2,6 +2,7 @@ use intent_data::{LabelledQueries, validation_split};
 use intent_model::{Manifest, Model};
 use tch::Device;
 
+use crate::checkpoint::{Checkpoints, FirstFit, Inputs};
 use crate::fit::{Schedule, fit};
 use crate::prepare::{Rows, manifest, prepare};
 use crate::{Architecture, Event, Recipe, TrainError, distil, finish};
@@ -26,7 +27,9 @@ pub fn train(
     let device = intent_torch::select_device(recipe.device)?;
     intent_torch::limit_threads(recipe.threads);
     let manifest = manifest(architecture, recipe, data)?;
-    let mut run = Run { architecture, recipe, manifest, device, observe };
+    let checkpoints =
+        Checkpoints::open(Inputs { architecture, recipe, data, validation }, observe)?;
+    let mut run = Run { architecture, recipe, manifest, device, checkpoints, observe };
     if let merged @ 1.. = run.manifest.labels.merged.len() {
         run.note(format!(
             "Merging {merged} labels with fewer than {} rows into their parents.",
@@ -34,6 +37,9 @@ pub fn train(
         ));
     }
 
+    if let Some(first) = run.checkpoints.first_fit.clone() {
+        return run.refit(data, first);
+    }
     if let Some(validation) = validation {
         return Ok(run.fit_and_validate(Rows { training: data, validation })?.0);
     }
@@ -48,7 +54,8 @@ pub fn train(
     if validation.is_empty() || data.len() >= REFIT_BELOW || run.teacher().is_some() {
         return Ok(model);
     }
-    run.refit(data, &model, schedule)
+    let Manifest { calibration, training, .. } = Manifest::clone(model.manifest());
+    run.refit(data, FirstFit { schedule, calibration, training })
 }
 
 struct Run<'a> {
@@ -56,6 +63,7 @@ struct Run<'a> {
     recipe: &'a Recipe,
     manifest: Manifest,
     device: Device,
+    checkpoints: Checkpoints<'a>,
     observe: &'a mut dyn FnMut(Event),
 }
 
@@ -73,34 +81,37 @@ impl<'a> Run<'a> {
         let (architecture, recipe, manifest) =
             (self.architecture, self.recipe, self.manifest.clone());
         let teacher = self.teacher();
-        let teach =
-            |teacher| distil::lessons(teacher, &manifest, recipe, rows, self.device, self.observe);
+        let teach = |teacher| match self.checkpoints.lessons(self.device)? {
+            Some(lessons) => Ok(lessons),
+            None => distil::lessons(teacher, &manifest, recipe, rows, self.device, self.observe),
+        };
         let lessons = teacher.map(teach).transpose()?;
         let prepared =
             prepare(architecture, manifest, recipe, lessons.as_ref(), rows, &mut |note| {
                 self.note(note)
             })?;
         let schedule = Schedule::new(&prepared, &architecture.training);
-        let fitted = fit(&prepared, &architecture.training, schedule, self.device, self.observe)?;
+        let fitted = fit(
+            &prepared,
+            &architecture.training,
+            schedule,
+            self.device,
+            &mut self.checkpoints,
+            self.observe,
+        )?;
         let model = finish::assemble(&prepared, fitted)?;
-        let model =
-            finish::calibrate(model, &prepared.validation, recipe.threshold, &mut |note| {
-                self.note(note)
-            })?;
+        let model = finish::calibrate(model, rows.validation, recipe.threshold, &mut |note| {
+            self.note(note)
+        })?;
         let model = finish::choose_precision(model, rows, recipe.threads)?;
         Ok((finish::record_validation(model, rows.validation)?, schedule))
     }
 
     /// Repeats the fit that gave `first` on every row. No row is left to measure the result on,
     /// so it inherits the first's calibration and validation figures.
-    fn refit(
-        &mut self,
-        data: &LabelledQueries,
-        first: &Model,
-        schedule: Schedule,
-    ) -> Result<Model, TrainError> {
-        let first = first.manifest();
-        let schedule = Schedule { last_epoch: first.training.kept_epoch, ..schedule };
+    fn refit(&mut self, data: &LabelledQueries, first: FirstFit) -> Result<Model, TrainError> {
+        self.checkpoints.first_fit = Some(first.clone());
+        let schedule = Schedule { last_epoch: first.training.kept_epoch, ..first.schedule };
         self.note(format!(
             "The data is small, so {} epochs are run again on all of it.",
             schedule.last_epoch
@@ -115,11 +126,17 @@ impl<'a> Run<'a> {
             rows,
             &mut |_| {},
         )?;
-        let fitted =
-            fit(&prepared, &self.architecture.training, schedule, self.device, self.observe)?;
+        let fitted = fit(
+            &prepared,
+            &self.architecture.training,
+            schedule,
+            self.device,
+            &mut self.checkpoints,
+            self.observe,
+        )?;
         let model = finish::assemble(&prepared, fitted)?.with_manifest(|manifest| {
-            manifest.calibration = first.calibration.clone();
-            manifest.training = first.training.clone();
+            manifest.calibration = first.calibration;
+            manifest.training = first.training;
             manifest.training.rows = data.len();
         })?;
         finish::choose_precision(model, rows, self.recipe.threads)

@@ -7,7 +7,7 @@ mod teacher;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use intent_data::{LabelMode, LabelledQueries, label_mode};
 use intent_model::{DeviceChoice, Head, Model};
 use intent_trainer::{Architecture, Recipe, train};
@@ -96,7 +96,12 @@ impl TrainingArgs {
         Ok(architecture)
     }
 
+    /// Also sets the threads of the whole process, so call it once, before other work.
     pub fn load(&self) -> Result<Training> {
+        let threads = self.threads.map_or(Recipe::default().threads, NonZeroUsize::get);
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().with_context(|| {
+            format!("cannot start {threads} threads; give --threads a smaller number")
+        })?;
         let data = self.reading.read(&self.data)?;
         let (head, mode) = match label_mode(&data, self.labels.multi_label)? {
             LabelMode::Single => {
@@ -113,8 +118,8 @@ impl TrainingArgs {
             data.label_names().len()
         );
 
-        let mut recipe = Recipe { head, seed: self.seed, device: self.device, ..Recipe::default() };
-        recipe.threads = self.threads.map_or(recipe.threads, NonZeroUsize::get);
+        let mut recipe =
+            Recipe { head, seed: self.seed, device: self.device, threads, ..Recipe::default() };
         self.labels.load_into(&mut recipe)?;
         self.teacher.load_into(&mut recipe, &data)?;
         self.features.load_into(&mut recipe, &data)?;

@@ -1,13 +1,13 @@
 //! Fits the temperature and the thresholds on validation rows.
 
 use intent_classifier::{ClassifyError, to_probabilities};
+use intent_data::LabelledQueries;
 use intent_model::{Calibration, Head, Manifest, Model};
 
 use super::abstention::{default_threshold, threshold_for_precision};
 use super::label_thresholds::label_thresholds;
 use super::scores::{Scores, logits};
 use super::temperature::best_temperature;
-use crate::prepare::Example;
 use crate::{Threshold, TrainError};
 
 /// Fewer rows say too little to move the defaults.
@@ -15,13 +15,13 @@ const MIN_ROWS: usize = 20;
 
 pub fn fit(
     model: &Model,
-    examples: &[Example],
+    validation: &LabelledQueries,
     threshold: Threshold,
     note: &mut dyn FnMut(String),
 ) -> Result<Calibration, TrainError> {
     let Manifest { labels, network, rules, calibration, .. } = &**model.manifest();
     let mut calibration = calibration.clone();
-    let mut scores = logits(model, examples).map_err(ClassifyError::from)?;
+    let mut scores = logits(model, validation).map_err(ClassifyError::from)?;
     let is_rules_alone = !network.reads_words()
         && network.bag.word_ngrams == 0
         && rules.iter().all(|rule| rule.force);

@@ -14,7 +14,7 @@ use intent_model::{DeviceChoice, Model, ValidationFigures};
 use intent_torch::TorchExecutor;
 
 use crate::fit::Fitted;
-use crate::prepare::{Example, Prepared, Rows};
+use crate::prepare::{Prepared, Rows};
 use crate::{Threshold, TrainError};
 
 pub fn assemble(prepared: &Prepared<'_>, fitted: Fitted) -> Result<Model, TrainError> {
@@ -27,7 +27,7 @@ pub fn assemble(prepared: &Prepared<'_>, fitted: Fitted) -> Result<Model, TrainE
 
 pub fn calibrate(
     model: Model,
-    validation: &[Example],
+    validation: &LabelledQueries,
     threshold: Threshold,
     note: &mut dyn FnMut(String),
 ) -> Result<Model, TrainError> {

@@ -1,10 +1,10 @@
 //! A model's outputs on validation rows, beside the truth.
 
 use intent_classifier::ranked;
+use intent_data::LabelledQueries;
 use intent_engine::{Engine, EngineOptions};
-use intent_model::{Executor, ExecutorError, Head, Labels, Model};
-
-use crate::prepare::Example;
+use intent_model::{Executor, ExecutorError, Features, Head, Labels, Model};
+use intent_text::Tokens;
 
 /// Bounds the logits held at once. More rows than that are sampled evenly.
 const MAX_LOGITS: usize = 4 << 20;
@@ -17,20 +17,23 @@ pub struct Scores {
 }
 
 /// Leaves out rows that a rule decides, and rows with a label that the model lacks.
-pub fn logits(model: &Model, examples: &[Example]) -> Result<Scores, ExecutorError> {
+pub fn logits(model: &Model, data: &LabelledQueries) -> Result<Scores, ExecutorError> {
     let engine = Engine::new(model, EngineOptions::for_model(model));
     let labels = model.manifest().labels.names.len();
     let mut scores = Scores { labels, values: Vec::new(), truth: Vec::new() };
-    let sample = examples.iter().step_by((examples.len() * labels).div_ceil(MAX_LOGITS).max(1));
-    for example in
-        sample.filter(|example| !example.has_unseen_label() && example.features.forced().is_empty())
-    {
-        engine.run(std::slice::from_ref(&example.features), &mut |output| {
+    let (mut tokens, mut features) = (Tokens::default(), Features::default());
+    for row in (0..data.len()).step_by((data.len() * labels).div_ceil(MAX_LOGITS).max(1)) {
+        model.encoder().pipeline().tokenize(data.row(row).text, &mut tokens);
+        model.encoder().encode(&tokens, &mut features);
+        let truth: Option<Vec<_>> =
+            data.labels_of(row).map(|name| model.manifest().labels.trained_as(name)).collect();
+        let Some(truth) = truth.filter(|_| features.forced().is_empty()) else { continue };
+        engine.run(std::slice::from_ref(&features), &mut |output| {
             scores.values.extend(output.logits)
         })?;
         let start = scores.truth.len();
         scores.truth.resize(start + labels, false);
-        example.labels().iter().for_each(|label| scores.truth[start + label.index()] = true);
+        truth.iter().for_each(|label| scores.truth[start + label.index()] = true);
     }
     Ok(scores)
 }

@@ -2,24 +2,28 @@
 
 use rand::Rng;
 use rand::seq::SliceRandom;
+use rayon::prelude::*;
 
-/// Bounds a batch's memory, however long its rows.
-const MAX_PADDED_TOKENS: usize = 1 << 17;
+/// A batch of long rows is cut short, to bound its memory: at this many padded tokens for each row
+/// of a full batch, but within these limits.
+const TOKENS_A_ROW: usize = 8;
+const LEAST_TOKEN_LIMIT: usize = 1 << 15;
+const GREATEST_TOKEN_LIMIT: usize = 1 << 17;
 
 /// Rows are sorted within pools of this many batches, which leaves each batch a varied sample.
 const POOL: usize = 32;
 
-pub fn shuffled_batches<Row: Copy>(
+pub fn shuffled_batches<Row: Copy + Send + Sync>(
     rows: impl Iterator<Item = Row>,
-    length: impl Fn(&Row) -> usize,
+    length: impl Fn(&Row) -> usize + Sync,
     size: usize,
     rng: &mut impl Rng,
 ) -> Vec<Vec<Row>> {
     let mut order: Vec<Row> = rows.collect();
     order.shuffle(rng);
     let mut batches: Vec<_> = order
-        .chunks(POOL * size)
-        .flat_map(|pool| sorted_batches(pool.iter().copied(), &length, size))
+        .par_chunks(POOL * size)
+        .flat_map_iter(|pool| sorted_batches(pool.iter().copied(), &length, size))
         .collect();
     batches.shuffle(rng);
     batches
@@ -30,11 +34,12 @@ pub fn sorted_batches<Row>(
     length: impl Fn(&Row) -> usize,
     size: usize,
 ) -> Vec<Vec<Row>> {
-    let mut sorted: Vec<Row> = rows.collect();
-    sorted.sort_by_key(&length);
+    let token_limit = (TOKENS_A_ROW * size).clamp(LEAST_TOKEN_LIMIT, GREATEST_TOKEN_LIMIT);
+    let mut sorted = Vec::from_iter(rows.map(|row| (length(&row), row)));
+    sorted.sort_by_key(|&(length, _)| length);
     let mut batches: Vec<Vec<Row>> = Vec::new();
-    for row in sorted {
-        let room = size.min(MAX_PADDED_TOKENS / length(&row).max(1));
+    for (length, row) in sorted {
+        let room = size.min(token_limit / length.max(1));
         match batches.last_mut() {
             Some(batch) if batch.len() < room => batch.push(row),
             _ => batches.push(vec![row]),

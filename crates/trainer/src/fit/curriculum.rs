@@ -1,13 +1,13 @@
 //! What one epoch is made of: the user's rows, and rows made up afresh.
 
-use intent_model::{Features, Head};
-use intent_text::Tokens;
-use rand::Rng;
+use intent_model::Head;
 
+use super::epoch::Epoch;
 use super::gibberish::gibberish;
 use super::misspell::misspell;
+use super::randomness::{Purpose, Randomness};
 use crate::Settings;
-use crate::prepare::{Example, Prepared, Target};
+use crate::prepare::{Examples, Prepared, Target};
 
 /// The user's labelled queries are repeated to make up at least one in this many lessons.
 const LESSONS_A_REAL_QUERY: usize = 6;
@@ -15,8 +15,9 @@ const LESSONS_A_REAL_QUERY: usize = 6;
 pub struct Curriculum<'a> {
     prepared: &'a Prepared<'a>,
     misspelling: f64,
-    /// The rows that are learnt from their labels.
-    pub labelled: &'a [Example],
+    batch_size: usize,
+    /// How many training rows are learnt from their labels.
+    labelled: usize,
     /// Indexes of the teacher's lessons.
     lessons: Vec<usize>,
     joined_pairs: usize,
@@ -25,7 +26,7 @@ pub struct Curriculum<'a> {
 
 impl<'a> Curriculum<'a> {
     pub fn new(prepared: &'a Prepared<'a>, settings: &Settings) -> Self {
-        let (mut labelled, mut lessons) = (&prepared.training[..], Vec::new());
+        let (mut labelled, mut lessons) = (prepared.training.len(), Vec::new());
         if let Some(taught) = prepared.lessons {
             let repeats =
                 (taught.queries.len() / LESSONS_A_REAL_QUERY).saturating_sub(taught.labelled);
@@ -33,19 +34,19 @@ impl<'a> Curriculum<'a> {
                 (0..taught.queries.len()).chain((0..taught.labelled).cycle().take(repeats)),
             );
             // Labels are still needed for data too large for the teacher to have answered it all.
-            if taught.labelled >= labelled.len() {
-                labelled = &[];
+            if taught.labelled >= labelled {
+                labelled = 0;
             }
         }
         let joined_pairs = match prepared.manifest.labels.head {
             Head::Sigmoid => (settings.joined_rows * prepared.training.len() as f64) as usize,
             Head::Softmax => 0,
         };
-        let gibberish =
-            (settings.gibberish * (labelled.len() + lessons.len()) as f64).ceil() as usize;
+        let gibberish = (settings.gibberish * (labelled + lessons.len()) as f64).ceil() as usize;
         Self {
             prepared,
             misspelling: settings.misspelling,
+            batch_size: settings.batch_size,
             labelled,
             lessons,
             joined_pairs,
@@ -54,43 +55,33 @@ impl<'a> Curriculum<'a> {
     }
 
     pub fn rows_an_epoch(&self) -> usize {
-        self.labelled.len() + self.lessons.len() + self.joined_pairs + self.gibberish
+        self.labelled + self.lessons.len() + self.joined_pairs + self.gibberish
     }
 
-    /// The rows of one epoch, besides [`Self::labelled`].
-    pub fn make_up(&self, rng: &mut impl Rng) -> Vec<Example> {
-        let Prepared { encoder, manifest, training, alphabet, lessons, .. } = self.prepared;
-        let mut tokens = Tokens::default();
-        let mut encode = |text: &str, target| {
-            let mut features = Features::default();
-            encoder.pipeline().tokenize(text, &mut tokens);
-            encoder.encode(&tokens, &mut features);
-            (!features.is_empty()).then_some(Example { features, target })
-        };
-        let mut examples = Vec::with_capacity(self.rows_an_epoch() - self.labelled.len());
+    pub fn epoch(&self, randomness: Randomness) -> Epoch<'a> {
+        let (training, made_up) = (&self.prepared.training, self.make_up(randomness));
+        Epoch::new(training, self.labelled, made_up, self.joined_pairs, self.batch_size, randomness)
+    }
 
-        // Only the student sees the slips, so it learns to answer as if there were none.
-        for (taught, &lesson) in lessons
-            .iter()
-            .flat_map(|taught| self.lessons.iter().map(move |lesson| (taught, lesson)))
-        {
-            examples.extend(encode(
-                &misspell(&taught.queries[lesson], self.misspelling, rng),
-                Target::Lesson(lesson),
-            ));
-        }
-        // Random pairs teach that a label does not depend on those that it happens to come with.
-        for _ in 0..self.joined_pairs {
-            let mut any = || &training[rng.random_range(0..training.len())];
-            examples.push(any().followed_by(any()));
-        }
-        for _ in 0..self.gibberish {
-            let labels = manifest.labels.out_of_scope.into_iter().collect();
-            examples.extend(encode(
-                &gibberish(alphabet, rng),
-                Target::Labels { labels, has_unseen: false },
-            ));
-        }
-        examples
+    /// The lessons, then the gibberish.
+    fn make_up(&self, randomness: Randomness) -> Examples {
+        let Prepared { encoder, manifest, alphabet, lessons: taught, .. } = self.prepared;
+        let queries = taught.map_or(&[][..], |taught| &taught.queries);
+        let (lessons, misspelling) = (&self.lessons, self.misspelling);
+        let no_intent = Vec::from_iter(manifest.labels.out_of_scope.map(Some));
+
+        Examples::encode(encoder, lessons.len() + self.gibberish, |rows, writer| {
+            let rng = &mut randomness.generator(Purpose::MadeUpRows, rows.start);
+            for row in rows {
+                match lessons.get(row) {
+                    // Only the student sees the slips, so it learns to answer as if there were none.
+                    Some(&lesson) => writer.push(
+                        &misspell(&queries[lesson], misspelling, rng),
+                        Target::Lesson(lesson),
+                    ),
+                    None => writer.push(&gibberish(alphabet, rng), Target::Labels(&no_intent)),
+                }
+            }
+        })
     }
 }

@@ -4,29 +4,37 @@ use std::collections::BTreeMap;
 
 use intent_model::{Cell, Head, Layer, Linear, Part, Shape};
 use rand::Rng;
+use tch::{Device, TchError};
 
+use super::table::SparseTable;
 use crate::prepare::Prepared;
 
-/// Uniform, with Glorot and Bengio's (Xavier) bound.
-fn xavier(outputs: usize, inputs: usize, rng: &mut impl Rng) -> Vec<f32> {
+/// Uniform, with Glorot and Bengio's (Xavier) bound: `rows` rows of a matrix of that shape.
+fn xavier(Shape { outputs, inputs }: Shape, rows: usize, rng: &mut impl Rng) -> Vec<f32> {
     let bound = (6.0 / (outputs + inputs).max(1) as f32).sqrt();
-    (0..outputs * inputs).map(|_| rng.random_range(-bound..bound)).collect()
+    (0..rows * inputs).map(|_| rng.random_range(-bound..bound)).collect()
 }
 
 /// Pretrained vectors where there are any, Xavier for other words, and zeros for n-grams.
-pub fn word_table(prepared: &Prepared<'_>, rng: &mut impl Rng) -> Vec<f32> {
+pub fn word_table(
+    prepared: &Prepared<'_>,
+    device: Device,
+    rng: &mut impl Rng,
+) -> Result<SparseTable, TchError> {
     let (vocabulary, width) =
         (prepared.encoder.vocabulary(), prepared.manifest.network.word_dimension);
-    let mut table = xavier(vocabulary.word_count(), width, rng);
-    if let Some(vectors) = prepared.vectors {
-        for (word, row) in vocabulary.words().into_iter().zip(table.chunks_exact_mut(width)) {
-            if let Some(vector) = vectors.get(word) {
+    let words = vocabulary.words();
+    let mut table = SparseTable::zeros(vocabulary.word_table_rows(), width, device)?;
+    table.fill(words.len(), |rows| {
+        let mut values = xavier(Shape { outputs: words.len(), inputs: width }, rows.len(), rng);
+        for (word, row) in words[rows].iter().zip(values.chunks_exact_mut(width)) {
+            if let Some(vector) = prepared.vectors.and_then(|vectors| vectors.get(word)) {
                 row.copy_from_slice(vector);
             }
         }
-    }
-    table.resize(vocabulary.word_table_rows() * width, 0.0);
-    table
+        values
+    })?;
+    Ok(table)
 }
 
 pub fn parts(prepared: &Prepared<'_>, rng: &mut impl Rng) -> BTreeMap<Part, Linear> {
@@ -46,7 +54,7 @@ pub fn parts(prepared: &Prepared<'_>, rng: &mut impl Rng) -> BTreeMap<Part, Line
             }
             _ => {}
         }
-        (part, Linear { shape, weight: xavier(shape.outputs, shape.inputs, rng), bias })
+        (part, Linear { shape, weight: xavier(shape, shape.outputs, rng), bias })
     };
     spec.parts(prepared.encoder.dimensions()).into_iter().map(linear).collect()
 }

@@ -1,27 +1,26 @@
 //! The weights under training, and one step of it.
 
-use intent_model::{Head, Table, Weights, Word};
-use intent_torch::{BatchBuilder, Dropout, Embedded, Lookup, Network, to_vec};
+use intent_model::Weights;
+use intent_torch::{Dropout, Embedded, Network};
 use rand::Rng;
-use tch::{COptimizer, Device, TchError, Tensor};
+use tch::{Device, TchError, Tensor};
 
+use super::adamw::AdamW;
 use super::initial;
 use super::loss::Objective;
-use super::spellings::Spellings;
+use super::packing::{Inputs, Step};
 use super::table::SparseTable;
-use crate::prepare::{Example, Prepared};
-use crate::{Settings, WordVectorUse};
+use crate::Settings;
+use crate::prepare::{Prepared, Spellings};
 
 pub struct Learner<'a> {
     settings: &'a Settings,
-    head: Head,
-    spellings: Spellings,
     words: SparseTable,
     bag: SparseTable,
     network: Network,
     objective: Objective<'a>,
-    /// For the network's own weights.
-    optimiser: COptimizer,
+    /// For the tensors of `network` and `objective`.
+    optimiser: AdamW,
 }
 
 impl<'a> Learner<'a> {
@@ -32,176 +31,120 @@ impl<'a> Learner<'a> {
         rng: &mut impl Rng,
     ) -> Result<Self, TchError> {
         let (spec, encoder) = (&prepared.manifest.network, &prepared.encoder);
-        let (vocabulary, dimensions) = (encoder.vocabulary(), encoder.dimensions());
+        let dimensions = encoder.dimensions();
 
         let network = Network::new(spec, dimensions, &initial::parts(prepared, rng), device)?;
-        let mut optimiser = COptimizer::adamw(
-            settings.learning_rate,
-            0.9,
-            0.999,
-            settings.weight_decay,
-            1e-8,
-            false,
-        )?;
         let objective = Objective::new(prepared, settings)?;
-        for tensor in network.tensors().chain(objective.tensors()) {
-            optimiser.add_parameters(&tensor.f_set_requires_grad(true)?, 0)?;
-        }
-
-        let frozen = if settings.word_vectors == WordVectorUse::Frozen {
-            vocabulary.word_count()
-        } else {
-            0
-        };
-        let words = initial::word_table(prepared, rng);
-        let (bag_rows, bag_width) = (encoder.bag_table_rows(), spec.bag_width(dimensions));
+        let dense = Vec::from_iter(network.tensors().chain(objective.tensors()));
+        dense.iter().try_for_each(|tensor| tensor.f_set_requires_grad(true).map(drop))?;
         Ok(Self {
             settings,
-            head: prepared.manifest.labels.head,
-            spellings: Spellings::new(prepared),
-            words: SparseTable::new(
-                &words,
-                vocabulary.word_table_rows(),
-                spec.word_dimension,
-                frozen,
-                device,
-            )?,
-            bag: SparseTable::new(
-                &vec![0.0; bag_rows * bag_width],
-                bag_rows,
-                bag_width,
-                0,
-                device,
-            )?,
+            words: initial::word_table(prepared, device, rng)?,
+            bag: SparseTable::zeros(encoder.bag_table_rows(), spec.bag_width(dimensions), device)?,
+            optimiser: AdamW::new(&dense, settings.weight_decay, device)?,
             network,
             objective,
-            optimiser,
         })
     }
 
-    pub fn head(&self) -> Head {
-        self.head
-    }
-
-    /// Learns from `examples` at `rate` times the full learning rates. Returns their summed loss.
-    pub fn step(
-        &mut self,
-        examples: &[&Example],
-        rate: f64,
-        rng: &mut impl Rng,
-    ) -> Result<Tensor, TchError> {
+    /// Learns at `rate` times the full learning rates, and returns the summed loss. `number` counts
+    /// steps from 1. Nothing here may read a tensor or copy one from the host, since either would
+    /// wait for a GPU to finish its queue.
+    pub fn step(&mut self, step: Step, rate: f64, number: u64) -> Result<Tensor, TchError> {
         let settings = self.settings;
-        let token_dropout = if self.head == Head::Softmax { settings.token_dropout } else { 0.0 };
-        let builder = batch(examples, |word, lookup| {
-            if !rng.random_bool(token_dropout) {
-                self.add_word(word, !rng.random_bool(settings.word_dropout), lookup);
-            }
-        });
-        let batch = builder.send(self.words.rows.device())?;
+        let (batch, targets) = step.inputs.send()?;
         let Embedded { words, bag } = batch.embed(&self.words.rows, &self.bag.rows)?;
-        let embedded = Embedded {
-            words: words.f_set_requires_grad(true)?,
-            bag: bag.f_set_requires_grad(true)?,
-        };
+        let (words, bag) = (words.f_set_requires_grad(true)?, bag.f_set_requires_grad(true)?);
 
         let dropout = Dropout { words: settings.input_dropout, query_vector: settings.dropout };
-        let add_gradients = |embedded: &Embedded| {
-            let loss = self
-                .objective
-                .summed(&self.network.forward(&batch, embedded, dropout)?, examples)?;
+        let dense = self.network.tensors().chain(self.objective.tensors());
+        let learnt = Vec::from_iter([&words, &bag].into_iter().chain(dense));
+        let pass = |words: Tensor| {
+            let embedded = Embedded { words, bag: bag.shallow_clone() };
+            let forward = self.network.forward(&batch, &embedded, dropout)?;
+            let loss = self.objective.summed(&forward, &targets)?;
             // Not the mean, which would give the rows of a short batch more say.
-            loss.f_div_scalar(settings.batch_size as f64)?.f_backward()?;
-            loss.f_detach()
+            let gradients = gradients(&loss.f_div_scalar(settings.batch_size as f64)?, &learnt)?;
+            Ok::<_, TchError>((loss.f_detach()?, gradients))
         };
-        self.optimiser.zero_grad()?;
-        let loss = add_gradients(&embedded)?;
+        let (loss, mut gradients) = pass(words.shallow_clone())?;
         if settings.adversarial > 0.0 && self.words.rows.numel() > 0 {
-            let words = pushed_uphill(&embedded.words, examples.len(), settings.adversarial)?;
-            let _ = add_gradients(&Embedded { words, bag: embedded.bag.shallow_clone() })?;
+            let pushed = pushed_uphill(&words, &gradients[0], step.rows, settings.adversarial)?;
+            for (gradient, more) in gradients.iter_mut().zip(pass(pushed)?.1) {
+                *gradient = gradient.f_add(&more)?;
+            }
         }
 
-        self.optimiser.set_learning_rate(rate * settings.learning_rate)?;
-        self.optimiser.step()?;
-        self.words.descend(
-            builder.words(),
-            &embedded.words,
-            rate * settings.table_learning_rate,
-        )?;
-        self.bag.descend(builder.bag(), &embedded.bag, rate * settings.table_learning_rate)?;
+        let table_rate = rate * settings.table_learning_rate;
+        self.words.descend(&step.words, batch.delivery(), &gradients[0], table_rate)?;
+        self.bag.descend(&step.bag, batch.delivery(), &gradients[1], table_rate)?;
+        self.optimiser.step(&gradients[2..], rate * settings.learning_rate, number)?;
         Ok(loss)
     }
 
-    /// The logits and the summed loss, with nothing dropped.
-    pub fn evaluate(&self, examples: &[&Example]) -> Result<(Tensor, Tensor), TchError> {
+    /// The logits and the summed loss.
+    pub fn evaluate(&self, inputs: Inputs) -> Result<(Tensor, Tensor), TchError> {
         let _no_gradients = tch::no_grad_guard();
-        let batch = batch(examples, |word, lookup| self.add_word(word, true, lookup));
-        let batch = batch.send(self.words.rows.device())?;
+        let (batch, targets) = inputs.send()?;
         let embedded = batch.embed(&self.words.rows, &self.bag.rows)?;
         let forward = self.network.forward(&batch, &embedded, Dropout::default())?;
-        let loss = self.objective.summed(&forward, examples)?;
+        let loss = self.objective.summed(&forward, &targets)?;
         Ok((forward.logits, loss))
     }
 
-    fn add_word(&self, word: Word<'_>, with_own_row: bool, lookup: &mut Lookup) {
-        if with_own_row || word.known.is_none() {
-            lookup.add(word.rows, word.weight);
-        }
-        if let Some(known) = word.known {
-            self.spellings.add_ngrams(known, lookup);
-        }
-    }
-
+    /// Those that become the model.
     fn tensors(&self) -> impl Iterator<Item = &Tensor> {
         self.network.tensors().chain([&self.words.rows, &self.bag.rows])
     }
 
-    pub fn snapshot(&self) -> Result<Vec<Tensor>, TchError> {
-        self.tensors().map(|tensor| tensor.f_detach_copy()).collect()
+    /// Every tensor that a step changes.
+    pub fn state(&self) -> impl Iterator<Item = &Tensor> {
+        let optimisers = self.optimiser.state().into_iter();
+        let optimisers = optimisers.chain([&self.words.squares, &self.bag.squares]);
+        self.tensors().chain(self.objective.tensors()).chain(optimisers)
     }
 
-    pub fn restore(&mut self, snapshot: &[Tensor]) -> Result<(), TchError> {
+    pub fn snapshot(&self) -> Result<Vec<Tensor>, TchError> {
+        self.tensors().map(|tensor| tensor.f_detach()?.f_detach_copy()).collect()
+    }
+
+    pub fn restore(&mut self, snapshot: Vec<Tensor>) -> Result<(), TchError> {
         self.tensors()
             .zip(snapshot)
-            .try_for_each(|(tensor, saved)| tensor.f_detach()?.f_copy_(saved))
+            .try_for_each(|(tensor, saved)| tensor.f_detach()?.f_copy_(&saved))
     }
 
-    /// The weights as a model holds them: each word's n-grams added in, and the tables quantised.
-    pub fn weights(self) -> Result<Weights, TchError> {
-        let whole_words = self.spellings.whole_words().apply(&self.words.rows)?;
-        self.words
-            .rows
-            .f_narrow(0, 0, self.spellings.word_count() as i64)?
-            .f_copy_(&whole_words)?;
-        let quantise = |table: &SparseTable| {
-            Ok::<_, TchError>(
-                Table::quantise(&to_vec(&table.rows)?, table.rows.size2()?.1 as usize).into(),
-            )
-        };
+    /// The weights as a model holds them.
+    pub fn weights(self, spellings: &Spellings) -> Result<Weights, TchError> {
         Ok(Weights {
-            words: quantise(&self.words)?,
-            bag: quantise(&self.bag)?,
+            words: self.words.quantise(spellings)?.into(),
+            bag: self.bag.quantise(&Spellings::default())?.into(),
             parts: self.network.to_parts()?,
         })
     }
 }
 
-fn batch(examples: &[&Example], mut add_word: impl FnMut(Word<'_>, &mut Lookup)) -> BatchBuilder {
-    let mut builder =
-        BatchBuilder::new(examples.iter().map(|example| example.features.len()).max().unwrap_or(0));
-    for Example { features, .. } in examples {
-        features.words().for_each(|word| add_word(word, builder.begin_word(word.tags)));
-        let (rows, weight) = features.bag();
-        builder.end_query().add(rows, weight);
-    }
-    builder
+/// Zeros for a tensor that the loss does not depend on.
+fn gradients(loss: &Tensor, tensors: &[&Tensor]) -> Result<Vec<Tensor>, TchError> {
+    let gradients = Tensor::f_run_backward(&[loss], tensors, false, false)?;
+    let or_zeros = |(gradient, tensor): (Tensor, &&Tensor)| match gradient.defined() {
+        true => Ok(gradient),
+        false => tensor.f_zeros_like(),
+    };
+    gradients.into_iter().zip(tensors).map(or_zeros).collect()
 }
 
 /// Moves each query's word vectors along their gradient, by `share` of their length.
-fn pushed_uphill(words: &Tensor, queries: usize, share: f64) -> Result<Tensor, TchError> {
-    let by_query = |values: Tensor| values.f_reshape([queries as i64, -1]);
+fn pushed_uphill(
+    words: &Tensor,
+    gradient: &Tensor,
+    queries: usize,
+    share: f64,
+) -> Result<Tensor, TchError> {
+    let by_query = |values: &Tensor| values.f_reshape([queries as i64, -1]);
     let length = |values: &Tensor| values.f_norm_scalaropt_dim(2, [1], true);
-    let gradient = by_query(words.f_grad()?)?;
-    let distance = length(&by_query(words.f_detach()?)?)?.f_mul_scalar(share)?;
+    let gradient = by_query(gradient)?;
+    let distance = length(&by_query(&words.f_detach()?)?)?.f_mul_scalar(share)?;
     let scale = distance.f_div(&length(&gradient)?.f_add_scalar(1e-12)?)?;
     words.f_add(&gradient.f_mul(&scale)?.f_view_as(words)?)
 }

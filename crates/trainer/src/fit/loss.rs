@@ -4,8 +4,9 @@ use intent_model::Head;
 use intent_torch::Forward;
 use tch::{Device, Kind, Reduction, TchError, Tensor};
 
+use super::targets::Targets;
 use crate::distil::Lessons;
-use crate::prepare::{Example, Prepared, Target};
+use crate::prepare::Prepared;
 use crate::{Loss, Settings};
 
 /// Softens the teacher's answers, so that its second and third choices teach too.
@@ -42,52 +43,41 @@ impl<'a> Objective<'a> {
         self.teacher.iter().map(|(_, projection)| projection)
     }
 
-    /// The loss summed over `examples`, whose outputs are the rows of `forward`.
-    pub fn summed(&self, forward: &Forward, examples: &[&Example]) -> Result<Tensor, TchError> {
-        let (mut labelled, mut taught, mut lessons) = (Vec::new(), Vec::new(), Vec::new());
-        for (row, example) in (0..).zip(examples) {
-            match example.target {
-                Target::Labels { .. } => labelled.push(row),
-                Target::Lesson(lesson) => {
-                    taught.push(row);
-                    lessons.push(lesson as i64);
-                }
-            }
-        }
-        let of_labels = Vec::from_iter(labelled.iter().map(|&row| examples[row as usize]));
-        let Some((teacher, projection)) = self.teacher.as_ref().filter(|_| !taught.is_empty())
-        else {
-            return self.against_labels(&forward.logits, &of_labels);
+    /// The loss summed over the rows of `forward`.
+    pub fn summed(&self, forward: &Forward, targets: &Targets) -> Result<Tensor, TchError> {
+        let Targets { lessons, indicators } = targets;
+        let (taught, labelled) = (lessons.size1()?, indicators.size2()?.0);
+        let Some((teacher, projection)) = self.teacher.as_ref().filter(|_| taught > 0) else {
+            return self.against_labels(&forward.logits, indicators);
         };
 
         let mut loss = self.against_logits(
-            &select(&forward.logits, &taught)?,
-            &select(&teacher.logits, &lessons)?,
+            &forward.logits.f_narrow(0, 0, taught)?,
+            &teacher.logits.f_index_select(0, lessons)?,
         )?;
         if projection.numel() > 0 {
-            let projected =
-                select(&forward.query_vectors, &taught)?.f_linear::<Tensor>(projection, None)?;
+            let projected = forward
+                .query_vectors
+                .f_narrow(0, 0, taught)?
+                .f_linear::<Tensor>(projection, None)?;
             let cosines = Tensor::f_cosine_similarity(
                 &projected,
-                &select(&teacher.embeddings, &lessons)?,
+                &teacher.embeddings.f_index_select(0, lessons)?,
                 1,
                 1e-8,
             )?;
             loss = loss
                 .f_add(&cosines.f_sub_scalar(1)?.f_sum(None)?.f_mul_scalar(-EMBEDDING_WEIGHT)?)?;
         }
-        if !labelled.is_empty() {
-            loss = loss
-                .f_add(&self.against_labels(&select(&forward.logits, &labelled)?, &of_labels)?)?;
+        if labelled > 0 {
+            let logits = forward.logits.f_narrow(0, taught, labelled)?;
+            loss = loss.f_add(&self.against_labels(&logits, indicators)?)?;
         }
         Ok(loss)
     }
 
-    fn against_labels(&self, logits: &Tensor, examples: &[&Example]) -> Result<Tensor, TchError> {
+    fn against_labels(&self, logits: &Tensor, targets: &Tensor) -> Result<Tensor, TchError> {
         let labels = logits.size2()?.1;
-        let rows =
-            examples.iter().map(|example| example.labels().iter().map(|label| label.index()));
-        let targets = indicators(rows, labels as usize, logits.device())?;
         match (self.settings.loss, self.head) {
             (Loss::CrossEntropy, Head::Softmax) => {
                 // What the labels leave is spread evenly, so a row with none teaches indifference.
@@ -98,7 +88,7 @@ impl<'a> Objective<'a> {
                     .f_div_scalar(-labels as f64)?;
                 cross_entropy(logits, &targets.f_add(&spread)?, self.head)
             }
-            (Loss::CrossEntropy, Head::Sigmoid) => cross_entropy(logits, &targets, self.head),
+            (Loss::CrossEntropy, Head::Sigmoid) => cross_entropy(logits, targets, self.head),
             (Loss::Hinge, _) => {
                 let wrong_sides = targets.f_mul_scalar(-2)?.f_add_scalar(1)?;
                 logits.f_mul(&wrong_sides)?.f_add_scalar(1)?.f_relu()?.f_square()?.f_sum(None)
@@ -140,8 +130,4 @@ pub fn indicators(
         row.for_each(|label| values[label] = 1.0);
     }
     Tensor::f_from_slice(&values)?.f_to(device)?.f_view([-1, labels as i64])
-}
-
-fn select(tensor: &Tensor, rows: &[i64]) -> Result<Tensor, TchError> {
-    tensor.f_index_select(0, &Tensor::f_from_slice(rows)?.f_to(tensor.device())?)
 }

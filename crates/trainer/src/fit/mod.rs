@@ -1,29 +1,43 @@
 //! Gradient descent, with early stopping.
 
+mod adamw;
+mod ahead;
 mod batches;
 mod curriculum;
+mod epoch;
 mod gibberish;
 mod initial;
 mod learner;
 mod loss;
 mod misspell;
+mod packing;
+mod randomness;
 mod schedule;
-mod spellings;
+mod state;
 mod stopping;
 mod table;
+mod targets;
 mod validation;
 
-use intent_model::{EpochRecord, Weights};
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-use tch::{Device, Kind, Tensor};
+use std::time::Instant;
 
+use intent_model::{EpochRecord, Weights};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use tch::Device;
+
+use self::ahead::build_ahead;
 pub use self::batches::shuffled_batches;
 use self::curriculum::Curriculum;
 use self::learner::Learner;
 pub use self::loss::{cross_entropy, indicators};
+use self::packing::Packer;
+use self::randomness::{Purpose, Randomness};
 pub use self::schedule::{Schedule, rate_at};
-use self::stopping::EarlyStopping;
+use self::state::State;
+use self::stopping::Verdict;
+use self::validation::Scorer;
+use crate::checkpoint::Checkpoints;
 use crate::prepare::Prepared;
 use crate::{Event, Settings, TrainError};
 
@@ -37,47 +51,47 @@ pub struct Fitted {
     pub kept_epoch: usize,
 }
 
+/// What stays the same through a fit.
+struct Course<'a> {
+    prepared: &'a Prepared<'a>,
+    curriculum: Curriculum<'a>,
+    packer: &'a Packer<'a>,
+    schedule: Schedule,
+}
+
 pub fn fit(
     prepared: &Prepared<'_>,
     settings: &Settings,
     schedule: Schedule,
     device: Device,
+    checkpoints: &mut Checkpoints<'_>,
     observe: &mut dyn FnMut(Event),
 ) -> Result<Fitted, TrainError> {
-    let seed = prepared.manifest.training.seed;
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    tch::manual_seed(seed as i64);
-    let mut learner = Learner::new(prepared, settings, device, &mut rng)?;
+    let Prepared { manifest, training, validation, .. } = prepared;
+    tch::manual_seed(manifest.training.seed as i64);
+    let mut rng = ChaCha8Rng::seed_from_u64(manifest.training.seed);
+    let learner = Learner::new(prepared, settings, device, &mut rng)?;
 
-    let Prepared { training, validation, .. } = prepared;
-    let curriculum = Curriculum::new(prepared, settings);
-    let (mut done, rows) = (0, curriculum.rows_an_epoch());
-    let untrained_loss =
-        validation::score(&learner, &training[..training.len().min(settings.batch_size)])?.loss;
-    let mut stopping =
-        EarlyStopping::new((settings.patience * schedule.epochs as f64).ceil() as usize);
-    let (mut epochs, mut kept) = (Vec::new(), None);
+    let packer = &Packer::new(prepared, settings, device);
+    let course =
+        Course { prepared, curriculum: Curriculum::new(prepared, settings), packer, schedule };
+    let scorer = Scorer::new(packer, manifest.labels.head, settings.batch_size);
+    let untrained_loss = scorer.score(&learner, training.iter().take(settings.batch_size))?.loss;
+    let patience = (settings.patience * schedule.epochs as f64).ceil() as usize;
+    let mut state = State::new(learner, patience, device)?;
+    if let Some(path) = checkpoints.resume(|file| state.read(file))? {
+        let (step, epoch) = (state.position.batches, state.position.epochs.len() + 1);
+        let path = path.display();
+        observe(Event::Note(format!("Resuming from {path}, after step {step} of epoch {epoch}.")));
+    }
 
-    for number in 1..=schedule.last_epoch {
-        // Summed on the device, so that no step waits to read it.
-        let mut loss = Tensor::f_zeros([], (Kind::Double, device))?;
-        let made_up = curriculum.make_up(&mut rng);
-        let examples = curriculum.labelled.iter().chain(&made_up);
-        for batch in
-            shuffled_batches(examples, |row| row.features.len(), settings.batch_size, &mut rng)
-        {
-            let rate =
-                rate_at((done as f64 + batch.len() as f64 / 2.0) / (rows * schedule.epochs) as f64);
-            loss = loss.f_add(&learner.step(&batch, rate, &mut rng)?)?;
-            done += batch.len();
-            observe(Event::Progress { done, total: rows * schedule.last_epoch });
-        }
-
-        let score = (!validation.is_empty())
-            .then(|| validation::score(&learner, validation))
-            .transpose()?;
+    for number in state.position.epochs.len() + 1..=schedule.last_epoch {
+        let started = Instant::now();
+        let training_loss = course.finish_epoch(&mut state, checkpoints, observe)?;
+        let score = (validation.len() > 0).then(|| scorer.score(&state.learner, validation.iter()));
+        let score = score.transpose()?;
         let record = EpochRecord {
-            training_loss: loss.f_double_value(&[])? / rows as f64,
+            training_loss,
             validation_loss: score.map(|score| score.loss),
             validation_accuracy: score.map(|score| score.accuracy),
         };
@@ -86,22 +100,64 @@ pub fn fit(
         if !is_sound {
             return Err(TrainError::Diverged { epoch: number });
         }
-        epochs.push(record);
-        observe(Event::Epoch { number, record });
+        state.position.epochs.push(record);
+        observe(Event::Epoch { number, record, took: started.elapsed() });
 
-        if let Some(verdict) = score.map(|score| stopping.judge(score)) {
-            if verdict.keep {
-                kept = Some((number, learner.snapshot()?));
+        let verdict = score.map(|score| state.position.stopping.judge(score));
+        let Verdict { keep, stop } = verdict.unwrap_or(Verdict { keep: true, stop: false });
+        if keep {
+            state.position.kept_epoch = number;
+            // A table may be gigabytes: the old copy goes first, and none is made for nothing.
+            state.kept.clear();
+            if score.is_some() && !stop && number < schedule.last_epoch {
+                state.kept = state.learner.snapshot()?;
             }
-            if verdict.stop {
-                break;
-            }
+        }
+        if stop {
+            break;
         }
     }
 
-    if let Some((_, snapshot)) = &kept {
-        learner.restore(snapshot)?;
+    let State { position, mut learner, kept, .. } = state;
+    learner.restore(kept)?;
+    let weights = learner.weights(&prepared.spellings)?;
+    Ok(Fitted { weights, epochs: position.epochs, kept_epoch: position.kept_epoch })
+}
+
+impl Course<'_> {
+    /// Takes the steps that are left of the epoch, and returns its mean loss.
+    fn finish_epoch(
+        &self,
+        state: &mut State<'_>,
+        checkpoints: &mut Checkpoints<'_>,
+        observe: &mut dyn FnMut(Event),
+    ) -> Result<f64, TrainError> {
+        let &Self { prepared, ref curriculum, packer, schedule } = self;
+        let seed = prepared.manifest.training.seed;
+        let randomness = Randomness { seed, epoch: state.position.epochs.len() };
+        let (epoch, rows) = (curriculum.epoch(randomness), curriculum.rows_an_epoch());
+
+        let pack = |index| {
+            packer
+                .for_learning(&epoch.batch(index), &mut randomness.generator(Purpose::Batch, index))
+        };
+        build_ahead(state.position.batches..epoch.batch_count(), pack, |index, step| {
+            let State { position, learner, loss, .. } = state;
+            let midway = position.rows as f64 + step.rows as f64 / 2.0;
+            let rate = rate_at(midway / (rows * schedule.epochs) as f64);
+            position.rows += step.rows;
+            position.batches += 1;
+            position.steps += 1;
+            tch::manual_seed(randomness.generator(Purpose::Step, index).random());
+            *loss = loss.f_add(&learner.step(step, rate, position.steps)?)?;
+
+            observe(Event::Progress { done: position.rows, total: rows * schedule.last_epoch });
+            checkpoints.save_if_due(prepared.lessons, |file| state.write(file), observe);
+            Ok(())
+        })?;
+
+        let loss = state.loss.f_double_value(&[])?;
+        (state.loss, state.position.batches) = (state.loss.f_zeros_like()?, 0);
+        Ok(loss / rows as f64)
     }
-    let kept_epoch = kept.map_or(epochs.len(), |(number, _)| number);
-    Ok(Fitted { weights: learner.weights()?, epochs, kept_epoch })
 }

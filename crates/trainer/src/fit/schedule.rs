@@ -1,5 +1,7 @@
 //! How long a fit runs, and how fast it learns along the way.
 
+use serde::{Deserialize, Serialize};
+
 use super::curriculum::Curriculum;
 use crate::Settings;
 use crate::prepare::Prepared;
@@ -7,7 +9,7 @@ use crate::prepare::Prepared;
 /// The share of training over which the learning rate rises. It then falls linearly to zero.
 const WARM_UP: f64 = 0.03;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Schedule {
     /// The learning rate reaches zero after this many.
     pub epochs: usize,

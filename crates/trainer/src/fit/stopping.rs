@@ -1,5 +1,7 @@
 //! Decides, from validation scores, which epoch to keep and when to stop.
 
+use serde::{Deserialize, Serialize};
+
 use super::validation::Score;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -8,6 +10,7 @@ pub struct Verdict {
     pub stop: bool,
 }
 
+#[derive(Default, Serialize, Deserialize)]
 pub struct EarlyStopping {
     patience: usize,
     best: Option<Score>,

@@ -3,16 +3,20 @@
 mod counts;
 mod examples;
 mod labels;
+mod lists;
+mod spellings;
 mod vectors;
 mod vocabulary;
 
-use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use intent_data::{LabelledQueries, WordVectors};
 use intent_model::{Encoder, Manifest};
+use rayon::prelude::*;
 
 pub use self::counts::count;
-pub use self::examples::{Example, Target};
+pub use self::examples::{Example, Examples, Target};
+pub use self::spellings::Spellings;
 pub use self::vectors::read_vectors_for;
 pub use self::vocabulary::is_common;
 use crate::architecture::unusable;
@@ -27,8 +31,10 @@ pub struct Prepared<'a> {
     pub lessons: Option<&'a Lessons>,
     /// The distinct characters of the training rows.
     pub alphabet: Vec<char>,
-    pub training: Vec<Example>,
-    pub validation: Vec<Example>,
+    /// Of the known words.
+    pub spellings: Spellings,
+    pub training: Examples,
+    pub validation: Examples,
 }
 
 #[derive(Clone, Copy)]
@@ -74,8 +80,9 @@ pub fn prepare<'a>(
         return Err(TrainError::NothingToLearn);
     }
     Ok(Prepared {
-        training: examples::encode(&encoder, &manifest.labels, training)?,
-        validation: examples::encode(&encoder, &manifest.labels, validation)?,
+        training: Examples::labelled(&encoder, &manifest.labels, training)?,
+        validation: Examples::labelled(&encoder, &manifest.labels, validation)?,
+        spellings: Spellings::of(encoder.vocabulary(), manifest.char_ngrams),
         alphabet: alphabet(training),
         manifest,
         encoder,
@@ -85,10 +92,13 @@ pub fn prepare<'a>(
 }
 
 fn alphabet(data: &LabelledQueries) -> Vec<char> {
-    // Not `collect`, which would first copy and sort every character of the data.
-    let mut characters = BTreeSet::new();
-    characters.extend(data.iter().flat_map(|row| row.text.chars()));
-    characters.into_iter().collect()
+    let is_seen = Vec::from_iter((0..=char::MAX as usize).map(|_| AtomicBool::new(false)));
+    (0..data.len()).into_par_iter().for_each(|row| {
+        // Writing only once keeps the cores from fighting over the common letters.
+        let flags = data.row(row).text.chars().map(|character| &is_seen[character as usize]);
+        flags.filter(|flag| !flag.load(Relaxed)).for_each(|flag| flag.store(true, Relaxed));
+    });
+    ('\0'..=char::MAX).filter(|&character| is_seen[character as usize].load(Relaxed)).collect()
 }
 
 fn takes_vectors(architecture: &Architecture) -> bool {
