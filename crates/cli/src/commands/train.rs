@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use intent_model::Model;
-use intent_trainer::{Architecture, DEFAULT_PRESET};
+use intent_trainer::{Architecture, Checkpointing, DEFAULT_PRESET};
 
 use crate::output_path::refuse_overwriting;
 use crate::say::say;
@@ -24,19 +24,38 @@ pub struct Args {
     /// A preset, or a TOML file that describes a network
     #[arg(long, value_name = "NAME|FILE", default_value = DEFAULT_PRESET)]
     arch: String,
+    /// Save the run this often, in MODEL.checkpoint. After an interruption, the same command resumes it
+    #[arg(long, value_name = "SECONDS", default_value_t = 180)]
+    checkpoint_every: u64,
+    /// Neither save a checkpoint nor resume from one
+    #[arg(long, conflicts_with = "checkpoint_every")]
+    no_checkpoint: bool,
     #[command(flatten)]
     training: TrainingArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let started = Instant::now();
-    refuse_overwriting(&args.out, args.training.input_paths().chain([&PathBuf::from(&args.arch)]))?;
+    let every = Duration::from_secs(args.checkpoint_every);
+    let checkpoint = (!args.no_checkpoint).then(|| Checkpointing::beside(&args.out, every));
+    for output in checkpoint.iter().flat_map(Checkpointing::paths).chain([args.out.clone()]) {
+        refuse_overwriting(
+            &output,
+            args.training.input_paths().chain([&PathBuf::from(&args.arch)]),
+        )?;
+    }
     Model::check_writable(&args.out)?;
     let architecture = args.training.architecture(&args.arch)?;
-    let training = args.training.load()?;
+    let mut training = args.training.load()?;
+    training.recipe.checkpoint = checkpoint.clone();
 
     let model = training.run(&architecture, &training.data)?;
     model.write(&args.out)?;
+    if let Some(checkpoint) = checkpoint
+        && let Err(cause) = checkpoint.remove()
+    {
+        say!("warning: cannot remove {}: {cause}", checkpoint.path.display());
+    }
 
     let record = &model.manifest().training;
     if let Some(figures) = record.validation {

@@ -5,7 +5,7 @@ use intent_teacher::{ENGLISH_TEACHER, MULTILINGUAL_TEACHER, write_random_teacher
 
 use crate::folder::{Folder, Outcome, csv, field, three_intents};
 
-fn folder_with_teacher() -> Folder {
+pub fn folder_with_teacher() -> Folder {
     let folder = Folder::new();
     let rows = three_intents();
     let words = rows.iter().flat_map(|(text, _)| text.split(' ')).chain(["blizzard", "and"]);

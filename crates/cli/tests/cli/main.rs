@@ -10,4 +10,5 @@ mod folder;
 mod labels;
 mod predict;
 mod real_data;
+mod resuming;
 mod train;
