@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use intent_data::{LabelledQueries, ReadOptions, audit, overlap, read_labelled};
+use intent_data::{LabelledQueries, Noted, ReadOptions, audit, overlap, read_labelled};
 
 use crate::say::say;
 
@@ -42,11 +42,14 @@ impl DataArgs {
                 skipped => say!("Skipping {skipped} rows with no label."),
             }
         }
-        for finding in audit(&data) {
-            say!("warning: {finding}");
-        }
-        Ok(data)
+        Ok(with_warnings(Noted { findings: audit(&data), value: data }))
     }
+}
+
+/// Says the findings on standard error.
+pub fn with_warnings<T>(Noted { value, findings }: Noted<T>) -> T {
+    findings.iter().for_each(|finding| say!("warning: {finding}"));
+    value
 }
 
 pub fn warn_of_overlap(training: &LabelledQueries, held_out: &LabelledQueries) {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::error::DataError;
+use crate::note::Noted;
 use crate::table::{self, Cells, Column};
 
 const COLUMNS: [Column<'_>; 2] = [
@@ -20,11 +21,11 @@ const COLUMNS: [Column<'_>; 2] = [
 ];
 
 /// Reads each term with its type, in the file's order. A term may come again with another type.
-pub fn read_lexicon(path: &Path) -> Result<Vec<(String, String)>, DataError> {
+pub fn read_lexicon(path: &Path) -> Result<Noted<Vec<(String, String)>>, DataError> {
     let mut entries = Vec::new();
-    table::read(path, &COLUMNS, None, |_, [term, entity_type]| {
+    let findings = table::read_noting(path, &COLUMNS, |_, [term, entity_type]| {
         entries.push((term.to_owned(), entity_type.to_owned()));
         Ok(())
     })?;
-    Ok(entries)
+    Ok(Noted { value: entries, findings })
 }

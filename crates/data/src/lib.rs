@@ -36,7 +36,7 @@ pub use labelled::split::{Split, stratified_folds, validation_split};
 pub use lexicon::read_lexicon;
 pub use lines::QueryLines;
 pub use location::Location;
-pub use note::Note;
+pub use note::{Note, Noted};
 pub use rules::{RuleRow, read_rules};
 pub use tagged::{CorpusKind, TaggedCorpus, read_tagged};
 pub use taxonomy::read_taxonomy;

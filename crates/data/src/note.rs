@@ -3,6 +3,14 @@
 use std::fmt;
 
 use crate::excerpt::{Examples, quoted_list};
+use crate::labelled::audit::Finding;
+
+/// What a file holds, and what its user should be told of how it was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Noted<T> {
+    pub value: T,
+    pub findings: Vec<Finding>,
+}
 
 /// A choice that is usually right, but loses rows when it is wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,8 +19,8 @@ pub enum Note {
     Title(Examples),
     /// Lines that quotes join into one row, though they hold separators as rows do.
     JoinedLines(Examples),
-    /// The sheets that are not empty and were not read.
-    UnreadSheets(Vec<String>),
+    /// The sheets that are not empty and were not read, and how to have one read.
+    UnreadSheets { sheets: Vec<String>, fix: &'static str },
 }
 
 impl fmt::Display for Note {
@@ -28,11 +36,9 @@ impl fmt::Display for Note {
                  if those lines are separate rows, remove the quotes",
                 ranges.counted("row has", "rows have")
             ),
-            Self::UnreadSheets(sheets) => write!(
-                f,
-                "only this sheet was read, and not {}; choose another with --sheet",
-                quoted_list(sheets)
-            ),
+            Self::UnreadSheets { sheets, fix } => {
+                write!(f, "only this sheet was read, and not {}; {fix}", quoted_list(sheets))
+            }
         }
     }
 }

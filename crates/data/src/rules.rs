@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::error::{DataError, Problem};
+use crate::note::Noted;
 use crate::table::{self, Cells, Column};
 
 const COLUMNS: [Column<'_>; 3] = [
@@ -24,9 +25,9 @@ pub struct RuleRow {
 }
 
 /// Reads the rules in the file's order.
-pub fn read_rules(path: &Path) -> Result<Vec<RuleRow>, DataError> {
+pub fn read_rules(path: &Path) -> Result<Noted<Vec<RuleRow>>, DataError> {
     let mut rules = Vec::new();
-    table::read(path, &COLUMNS, None, |line, [pattern, label, force]| {
+    let findings = table::read_noting(path, &COLUMNS, |line, [pattern, label, force]| {
         let force = match force.to_lowercase().as_str() {
             "yes" | "y" | "true" | "1" => true,
             "no" | "n" | "false" | "0" | "" => false,
@@ -35,5 +36,5 @@ pub fn read_rules(path: &Path) -> Result<Vec<RuleRow>, DataError> {
         rules.push(RuleRow { pattern: pattern.to_owned(), label: label.to_owned(), force, line });
         Ok(())
     })?;
-    Ok(rules)
+    Ok(Noted { value: rules, findings })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::error::{DataError, Problem};
+use crate::note::Noted;
 use crate::table::{self, Cells, Column};
 
 const COLUMNS: [Column<'_>; 2] = [
@@ -28,9 +29,9 @@ const COLUMNS: [Column<'_>; 2] = [
 ];
 
 /// Maps each intent to its one parent.
-pub fn read_taxonomy(path: &Path) -> Result<BTreeMap<String, String>, DataError> {
+pub fn read_taxonomy(path: &Path) -> Result<Noted<BTreeMap<String, String>>, DataError> {
     let mut parents = BTreeMap::new();
-    table::read(path, &COLUMNS, None, |_, [intent, parent]| {
+    let findings = table::read_noting(path, &COLUMNS, |_, [intent, parent]| {
         match parents.insert(intent.to_owned(), parent.to_owned()) {
             Some(first) if first != parent => Err(Problem::TwoParents {
                 intent: intent.to_owned(),
@@ -40,5 +41,5 @@ pub fn read_taxonomy(path: &Path) -> Result<BTreeMap<String, String>, DataError>
             _ => Ok(()),
         }
     })?;
-    Ok(parents)
+    Ok(Noted { value: parents, findings })
 }

@@ -5,6 +5,8 @@ use intent_data::{LabelledQueries, read_lexicon};
 use intent_text::{Lexicon, Segmentation, Tagger, TextSettings};
 use intent_trainer::{Architecture, Recipe, WordVectorUse, read_vectors_for};
 
+use crate::data_args::with_warnings;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Features")]
 pub struct FeatureArgs {
@@ -57,8 +59,8 @@ impl FeatureArgs {
     }
 
     pub fn load_into(&self, recipe: &mut Recipe, data: &LabelledQueries) -> Result<()> {
-        let lexicons: Vec<_> =
-            self.lexicon.iter().map(|path| read_lexicon(path)).collect::<Result<_, _>>()?;
+        let lexicons = self.lexicon.iter().map(|path| read_lexicon(path).map(with_warnings));
+        let lexicons: Vec<_> = lexicons.collect::<Result<_, _>>()?;
         recipe.text = TextSettings {
             segmentation: if self.chinese_words {
                 Segmentation::ChineseWords

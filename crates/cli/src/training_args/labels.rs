@@ -4,6 +4,7 @@ use anyhow::Result;
 use intent_data::{read_rules, read_taxonomy};
 use intent_trainer::{Recipe, Threshold};
 
+use crate::data_args::with_warnings;
 use crate::share::parse_share;
 
 #[derive(clap::Args)]
@@ -47,9 +48,11 @@ impl LabelArgs {
             (_, Some(precision)) => Threshold::ForPrecision(precision),
             _ => Threshold::Fitted,
         };
-        recipe.taxonomy = self.taxonomy.as_deref().map(read_taxonomy).transpose()?;
+        recipe.taxonomy =
+            self.taxonomy.as_deref().map(read_taxonomy).transpose()?.map(with_warnings);
         recipe.merge_below = self.merge_below.unwrap_or(0);
-        recipe.rules = self.rules.as_deref().map(read_rules).transpose()?.unwrap_or_default();
+        let rules = self.rules.as_deref().map(read_rules).transpose()?;
+        recipe.rules = rules.map(with_warnings).unwrap_or_default();
         recipe.rules.iter_mut().for_each(|rule| rule.force |= self.force_rules);
         Ok(())
     }

@@ -95,3 +95,21 @@ fn a_bad_rule_is_named_by_its_line() {
         folder.run("train data.csv --rules rules.csv --out model").assert_says(1, cause);
     }
 }
+
+#[test]
+fn rows_skipped_in_a_lexicon_a_taxonomy_or_rules_are_warned_of() {
+    let folder = Folder::new();
+    let tables = [
+        ("lexicon", "term,type\nparis,city\n"),
+        ("taxonomy", "intent,parent\nmusic,media\ntime,facts\nweather,facts\n"),
+        ("rules", "pattern,label\nrain,weather\n"),
+    ];
+    let flags = tables.map(|(kind, table)| {
+        folder.write(&format!("{kind}.csv"), &format!("Exported on Monday\n{table}"));
+        format!("--{kind} {kind}.csv")
+    });
+    let outcome = folder.train(&format!("data.csv --epochs 1 {}", flags.join(" ")));
+    for (kind, _) in tables {
+        outcome.assert_says(0, &format!("warning: {kind}.csv: skipped 1 row above the header"));
+    }
+}

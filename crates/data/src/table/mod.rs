@@ -22,6 +22,7 @@ use sink::{PIECE_BYTES, Sink, TidyRows};
 
 use crate::error::{DataError, Fault, Problem};
 use crate::input::{Input, ZIP_MAGIC};
+use crate::labelled::audit::Finding;
 use crate::location::Source;
 use crate::note::Note;
 
@@ -61,6 +62,16 @@ pub(crate) fn read<const N: usize>(
         Ok(()) => Err(Fault::from(Problem::NoRows).within(&source)),
         Err(fault) => Err(fault.within(&source)),
     }
+}
+
+/// As [`read`], for a table whose rows need no location later. Returns what to warn of.
+pub(crate) fn read_noting<const N: usize>(
+    path: &Path,
+    columns: &[Column<'_>; N],
+    visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
+) -> Result<Vec<Finding>, DataError> {
+    let (source, notes) = read(path, columns, None, visit)?;
+    Ok(notes.into_iter().map(|note| Finding::Reading { file: source.at(None), note }).collect())
 }
 
 fn read_any_form(

@@ -87,8 +87,8 @@ fn sheet_with_table(workbook: &mut Workbook, sink: &mut Sink<'_>) -> Result<Stri
         }
     }
     let mut found = if with_header.is_empty() { with_rows } else { with_header };
+    let has_flags = columns.iter().any(|column| column.flag.is_some());
     if found.len() > 1 {
-        let has_flags = columns.iter().any(|column| column.flag.is_some());
         let fix = if has_flags {
             "choose one with --sheet"
         } else {
@@ -99,7 +99,11 @@ fn sheet_with_table(workbook: &mut Workbook, sink: &mut Sink<'_>) -> Result<Stri
     let chosen = found.pop().ok_or(Problem::NoRows)?;
     unread.retain(|sheet| *sheet != chosen);
     if !unread.is_empty() {
-        sink.notes.push(Note::UnreadSheets(unread));
+        let fix = match has_flags {
+            true => "choose another with --sheet",
+            false => "to use another, save it as a file of its own",
+        };
+        sink.notes.push(Note::UnreadSheets { sheets: unread, fix });
     }
     Ok(chosen)
 }

@@ -63,8 +63,8 @@ fn banking77_as_published_equals_its_clean_copy() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn lexicons_taxonomies_and_corpora_are_read_whole() {
-    assert_eq!(read_lexicon(&shared("medkg-lexicon/lexicon.tsv")).unwrap().len(), 26_910);
-    let taxonomy = read_taxonomy(&shared("clinc150/domains.tsv")).unwrap();
+    assert_eq!(read_lexicon(&shared("medkg-lexicon/lexicon.tsv")).unwrap().value.len(), 26_910);
+    let taxonomy = read_taxonomy(&shared("clinc150/domains.tsv")).unwrap().value;
     assert_eq!((taxonomy.len(), taxonomy["routing"].as_str()), (150, "banking"));
     for (path, kind, sentences) in [
         ("ud-english-ewt/test.conllu", CorpusKind::PartOfSpeech, 2077),

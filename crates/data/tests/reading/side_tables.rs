@@ -12,7 +12,7 @@ fn a_lexicon_is_read_in_any_form() {
         "Type;Term\ncity;paris\nperson;paris\ncity;new york\ncity;rome\n",
         "paris\tcity\nparis\tperson\nnew york\tcity\nrome\tcity\n",
     ] {
-        assert_eq!(read(form, read_lexicon).as_ref(), Ok(&expected));
+        assert_eq!(read(form, read_lexicon).unwrap().value, expected);
     }
     assert_fails(read("term,type\nparis,\n", read_lexicon), "FILE, line 2: the type is empty");
 }
@@ -32,7 +32,7 @@ fn an_unclear_headerless_file_is_told_which_header_to_add() {
 
 #[test]
 fn an_intent_has_one_parent() {
-    let taxonomy = read("domain,intent\nbank,pin\nbank,pin\n", read_taxonomy).unwrap();
+    let taxonomy = read("domain,intent\nbank,pin\nbank,pin\n", read_taxonomy).unwrap().value;
     assert_eq!(taxonomy, [("pin".into(), "bank".into())].into());
     assert_fails(
         read("intent,parent\npin,bank\npin,card\n", read_taxonomy),
@@ -50,14 +50,17 @@ fn patterns_keep_their_bars_commas_and_backslashes() {
     };
     let file = "pattern,label,force\n^(time|clock)\\b,time,YES\n\n\"\\d{1,3} usd\",money,0\n[ab]|c,letter\n";
     assert_eq!(
-        read(file, read_rules).unwrap(),
+        read(file, read_rules).unwrap().value,
         [
             rule(r"^(time|clock)\b", "time", true, 2),
             rule(r"\d{1,3} usd", "money", false, 4),
             rule("[ab]|c", "letter", false, 5)
         ]
     );
-    assert_eq!(read("regex\tintent\na|b\tx\n", read_rules).unwrap(), [rule("a|b", "x", false, 2)]);
+    assert_eq!(
+        read("regex\tintent\na|b\tx\n", read_rules).unwrap().value,
+        [rule("a|b", "x", false, 2)]
+    );
     assert_fails(
         read("pattern,label,force\na,x,maybe\n", read_rules),
         "FILE, line 2: force is \"maybe\"",
