@@ -13,10 +13,7 @@ impl Examples {
     const SHOWN: usize = 5;
 
     /// Counts every case, and describes only those that will be shown.
-    pub(crate) fn of<T>(
-        cases: impl IntoIterator<Item = T>,
-        describe: impl Fn(T) -> String,
-    ) -> Self {
+    pub fn of<T>(cases: impl IntoIterator<Item = T>, describe: impl Fn(T) -> String) -> Self {
         let mut cases = cases.into_iter().fuse();
         let first: Vec<_> = cases.by_ref().take(Self::SHOWN).map(describe).collect();
         Self { count: first.len() + cases.count(), first }
@@ -28,7 +25,7 @@ impl Examples {
     }
 
     /// The count and the words that agree with it: "1 row has", "2 rows have".
-    pub(crate) fn counted(&self, one: &str, several: &str) -> String {
+    pub fn counted(&self, one: &str, several: &str) -> String {
         format!("{} {}", self.count, if self.count == 1 { one } else { several })
     }
 }

@@ -29,7 +29,7 @@ pub use abstention::{Abstention, Refusals};
 pub use calibration::{Bin, Reliability};
 pub use comparison::{Change, Comparison, Flip, Flips, compare};
 pub use conditions::Conditions;
-pub use error::{EvaluationError, MisfitRows};
+pub use error::EvaluationError;
 pub use evaluation::{Evaluation, evaluate, evaluate_under};
 pub use f1::{LabelFigures, Level};
 pub use figure::Figure;

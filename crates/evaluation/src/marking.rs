@@ -1,12 +1,12 @@
 //! Sets a model's answer to each row beside the truth. Every figure is counted from these.
 
 use intent_classifier::{Assessment, Classifier, Limits, Reason};
-use intent_data::LabelledQueries;
+use intent_data::{Examples, LabelledQueries};
 use intent_model::{Head, LabelId};
 
 use crate::answer_key::AnswerKey;
 use crate::scope::Scope;
-use crate::{Conditions, EvaluationError, MisfitRows};
+use crate::{Conditions, EvaluationError};
 
 /// A model, and data that fits it.
 pub(crate) struct Marker<'a> {
@@ -134,12 +134,13 @@ impl<'a> Marker<'a> {
     }
 
     /// Counts labels after merging, which can make one of several.
-    fn rows_where(&self, label_count: impl Fn(usize) -> bool) -> Option<MisfitRows> {
+    fn rows_where(&self, label_count: impl Fn(usize) -> bool) -> Option<Examples> {
         let mut truth = Vec::new();
         let rows = (0..self.data.len()).filter(|&row| {
             self.key.look_up(self.data.row(row), &mut truth);
             label_count(truth.len())
         });
-        MisfitRows::among(rows, |row| self.data.location(row))
+        let rows = Examples::of(rows, |row| self.data.location(row).to_string());
+        (rows.count() > 0).then_some(rows)
     }
 }
