@@ -43,6 +43,8 @@ class Running:
     pid: int
     port: int
     bodies: Path
+    starting_seconds: float
+    """From the start of the process until it listened."""
 
     def load(self, seconds: int) -> Round:
         url = f"http://{HOST}:{self.port}{self.server.route}"
@@ -82,16 +84,16 @@ def serve(server: Server, queries: Sequence[str], folder: Path) -> Iterator[Runn
     folder.mkdir(parents=True, exist_ok=True)
     bodies, log = folder / "bodies.jsonl", folder / "server.log"
     bodies.write_text("".join(f"{json.dumps(server.body(query))}\n" for query in queries))
-    port = _free_port()
+    port, start = _free_port(), time.monotonic()
     with log.open("w") as output, cores.pinned(cores.measured_core()):
         process = subprocess.Popen(server.command(port), stdout=output, stderr=output)
     try:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = start + PATIENCE_SECONDS
         while not _is_listening(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise BenchError(f"{server.name} did not start: see {log}")
-            time.sleep(0.05)
-        running = Running(server, process.pid, port, bodies)
+            time.sleep(0.01)
+        running = Running(server, process.pid, port, bodies, time.monotonic() - start)
         running.check_every_request()
         yield running
     finally:

@@ -18,3 +18,6 @@ class Settings:
     rounds: int
     seconds: float
     load_seconds: int
+    scale_rows: list[int]
+    scale_preset: str
+    scale_batch_size: int
