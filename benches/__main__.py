@@ -8,13 +8,15 @@ from pathlib import Path
 
 from benches import cores
 from benches.report import Table, progress
-from benches.sections import accuracy_peers, http, in_process, networks, scale
+from benches.sections import accuracy_peers, http, in_process, networks, overload, scale, swaps
 from benches.settings import BenchError, Settings
 
 SECTIONS: dict[str, Callable[[Settings], Table]] = {
     "networks": networks.run,
     "in-process": in_process.run,
     "http": http.run,
+    "swaps": swaps.run,
+    "overload": overload.run,
     "accuracy-peers": accuracy_peers.run,
     "scale": scale.run,
 }

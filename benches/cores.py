@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benches.settings import BenchError
 
-_ALLOWED = sorted(os.sched_getaffinity(0))
+ALLOWED = sorted(os.sched_getaffinity(0))
 
 
 def describe() -> str:
@@ -26,12 +26,12 @@ def _cpu_info(field: str) -> str:
 
 def measured_core() -> int:
     """The last, since the first tends to take the interrupts."""
-    return _ALLOWED[-1]
+    return ALLOWED[-1]
 
 
 def load_core() -> int:
     """A core for the load generator: where there is a choice, not the measured core's twin."""
-    others = [core for core in _ALLOWED if core != measured_core()]
+    others = [core for core in ALLOWED if core != measured_core()]
     if not others:
         raise BenchError("load needs two cores: one for the server, and one for wrk")
     return min(others, key=lambda core: _siblings(core) == _siblings(measured_core()))
@@ -43,10 +43,10 @@ def _siblings(core: int) -> str:
 
 
 @contextmanager
-def pinned(core: int) -> Iterator[None]:
+def pinned(*cores: int) -> Iterator[None]:
     """Pins this thread for a while, and any process that it starts meanwhile for good."""
     before = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {core})
+    os.sched_setaffinity(0, cores)
     try:
         yield
     finally:

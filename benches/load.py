@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benches import cores
 from benches.settings import BenchError
@@ -46,9 +46,9 @@ class Running:
     starting_seconds: float
     """From the start of the process until it listened."""
 
-    def load(self, seconds: int) -> Round:
+    def load(self, seconds: int, connections: int = CONNECTIONS) -> Round:
         url = f"http://{HOST}:{self.port}{self.server.route}"
-        command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "-s", str(SCRIPT), url]
+        command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", str(SCRIPT), url]
         busy_before = self._busy_seconds()
         with cores.pinned(cores.load_core()):
             output = subprocess.check_output(
@@ -71,6 +71,19 @@ class Running:
                 text = reply.read()
                 if reply.status != 200:
                     raise BenchError(f"{self.server.name} gave {reply.status} {text!r} to {body!r}")
+
+    def get(self, path: str) -> dict[str, Any]:
+        with closing(HTTPConnection(HOST, self.port, timeout=PATIENCE_SECONDS)) as connection:
+            connection.request("GET", path)
+            return dict(json.load(connection.getresponse()))
+
+    def move_to(self, allowed: Sequence[int]) -> None:
+        for thread in Path(f"/proc/{self.pid}/task").iterdir():
+            os.sched_setaffinity(int(thread.name), allowed)
+
+    def resident_mib(self) -> float:
+        pages = int(Path(f"/proc/{self.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
     def _busy_seconds(self) -> float:
         # User and system time are fields 14 and 15. The name before them may hold spaces.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
+from benches.load import HOST, Server
 from benches.queries import SEED, Workload
 from benches.report import progress
 from benches.settings import BenchError, Settings
@@ -22,6 +23,23 @@ def binary(settings: Settings, name: str) -> Path:
     if not path.is_file():
         raise BenchError(f"{path} is missing: run `make bench`, or name a folder with --binaries")
     return path
+
+
+def intentd(settings: Settings, name: str, models: Path, *flags: str) -> Server:
+    program = binary(settings, "intentd")
+    return Server(
+        name,
+        lambda port: [
+            program,
+            "--models",
+            models,
+            "--threads=1",
+            f"--listen={HOST}:{port}",
+            *flags,
+        ],
+        "/classify",
+        lambda query: {"query": query},
+    )
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from statistics import median
 from benches import cores
 from benches.load import CONNECTIONS, HOST, Server, serve
 from benches.peers import fasttext
-from benches.product import TrainedModel, binary
+from benches.product import TrainedModel, binary, intentd
 from benches.queries import Workload
 from benches.report import Table
 from benches.settings import BenchError, Settings
@@ -60,13 +60,8 @@ def run(settings: Settings) -> Table:
 
 
 def _intentd(settings: Settings, preset: str | None) -> Server:
-    program, model = binary(settings, "intentd"), TrainedModel.of(settings, "clinc150", preset).path
-    return Server(
-        f"intentd, `{preset}`" if preset else "intentd, default",
-        lambda port: [program, "--models", model, "--threads", "1", "--listen", f"{HOST}:{port}"],
-        "/classify",
-        lambda query: {"query": query},
-    )
+    name = f"intentd, `{preset}`" if preset else "intentd, default"
+    return intentd(settings, name, TrainedModel.of(settings, "clinc150", preset).path)
 
 
 def _fasttext_serving(settings: Settings) -> Server:
