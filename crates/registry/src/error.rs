@@ -29,6 +29,8 @@ pub enum Error {
     Broken { place: String, cause: String },
     #[error("others kept changing {0}; try again")]
     Contended(String),
+    #[error("a write to {0} got no clear answer and may have taken effect; check the status first")]
+    Uncertain(String),
     #[error("{repository} has no model named {model}")]
     UnknownModel { repository: String, model: ModelName },
     #[error("{model} has no version {version}")]

@@ -1,11 +1,12 @@
-use std::iter;
+use std::borrow::Cow;
 use std::time::Duration;
+use std::{iter, thread};
 
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::path::Path;
 use object_store::{
-    ClientConfigKey, Error as StoreError, ListResult, ObjectStore, ObjectStoreExt, PutMode,
-    RetryConfig, UpdateVersion,
+    Attribute, ClientConfigKey, Error as StoreError, GetOptions, ListResult, ObjectStore,
+    ObjectStoreExt, PutMode, PutOptions, PutPayload, RetryConfig, UpdateVersion,
 };
 use tokio::runtime::{Builder, Runtime};
 
@@ -18,12 +19,16 @@ const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// How long a silent bucket holds up a reader.
 const PATIENCE: Duration = Duration::from_secs(5);
 const TRANSFER_LIMIT: Duration = Duration::from_secs(300);
+const RETRIES: usize = 2;
+const PAUSE_BEFORE_REWRITING: Duration = Duration::from_millis(200);
+/// Marks an object with a random token, by which a writer knows a write whose reply was lost.
+const WRITE_ID: Attribute = Attribute::Metadata(Cow::Borrowed("write-id"));
 
 pub struct Bucket {
     url: String,
     prefix: Path,
     reader: AmazonS3,
-    /// Never retries. A write whose reply was lost would look like a conflict, and be done twice.
+    /// Never retries by itself, since a write whose reply was lost would look like a conflict.
     writer: AmazonS3,
     /// Is `None` only while dropping.
     runtime: Option<Runtime>,
@@ -53,7 +58,7 @@ impl Bucket {
             let retry = RetryConfig { max_retries, retry_timeout: PATIENCE, ..Default::default() };
             builder.with_retry(retry).build().map_err(failure("open", &url))
         };
-        let (reader, writer) = (build(reader, 2)?, build(writer, 0)?);
+        let (reader, writer) = (build(reader, RETRIES)?, build(writer, 0)?);
         let runtime = (Builder::new_current_thread().enable_all().build())
             .map_err(|cause| Error::File { verb: "open", place: url.clone(), cause })?;
         Ok(Self { url, prefix, reader, writer, runtime: Some(runtime) })
@@ -66,6 +71,12 @@ impl Bucket {
     fn list_under(&self, folder: &Path) -> Result<ListResult, Error> {
         let listing = self.wait_for(self.reader.list_with_delimiter(Some(folder)));
         listing.map_err(failure("list", &self.url))
+    }
+
+    fn has_write_id(&self, path: &Path, id: &str) -> Result<bool, StoreError> {
+        let head = GetOptions { head: true, ..Default::default() };
+        let object = self.wait_for(self.reader.get_opts(path, head))?;
+        Ok(object.attributes.get(&WRITE_ID).is_some_and(|found| found.as_ref() == id))
     }
 
     fn locate(&self, model: &ModelName, entry: Entry) -> (Path, String) {
@@ -123,9 +134,28 @@ impl Storage for Bucket {
         let mode = expected.map_or(PutMode::Create, |stored| {
             PutMode::Update(UpdateVersion { e_tag: stored.tag.clone(), version: None })
         });
-        match self.wait_for(self.writer.put_opts(&path, bytes.to_vec().into(), mode.into())) {
+        let id = format!("{:032x}", fastrand::u128(..));
+        let mut options = PutOptions::from(mode);
+        options.attributes.insert(WRITE_ID, id.clone().into());
+        let payload = PutPayload::from(bytes.to_vec());
+        let put = || self.wait_for(self.writer.put_opts(&path, payload.clone(), options.clone()));
+
+        let (mut outcome, mut retries) = (put(), 0);
+        while retries < RETRIES && matches!(outcome, Err(StoreError::Generic { .. })) {
+            thread::sleep(PAUSE_BEFORE_REWRITING);
+            (outcome, retries) = (put(), retries + 1);
+        }
+        match outcome {
             Ok(_) => Ok(true),
-            Err(StoreError::AlreadyExists { .. } | StoreError::Precondition { .. }) => Ok(false),
+            Err(StoreError::AlreadyExists { .. } | StoreError::Precondition { .. }) => {
+                let is_ours = || self.has_write_id(&path, &id).map_err(failure("write", &place));
+                match (retries > 0, entry) {
+                    (true, _) if is_ours()? => Ok(true),
+                    // The rival may have built on our write, and a rollback must not happen twice.
+                    (true, Entry::Routing) => Err(Error::Uncertain(place)),
+                    _ => Ok(false),
+                }
+            }
             Err(error) => Err(failure("write", &place)(error)),
         }
     }
