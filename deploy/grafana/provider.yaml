@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: intentd
+    options:
+      path: /etc/grafana/dashboards
