@@ -8,6 +8,7 @@ mod output_path;
 mod progress;
 mod say;
 mod share;
+mod status_table;
 mod table;
 mod training_args;
 mod trial;
@@ -17,7 +18,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{compare, cross_validate, eval, inspect, predict, sweep, tagger, train};
+use crate::commands::{
+    compare, cross_validate, eval, inspect, predict, publish, rollout, sweep, tagger, train,
+};
 use crate::say::say;
 
 /// Also replaces `malloc` for libtorch. With glibc's, which returns each large tensor to the
@@ -35,6 +38,8 @@ enum Command {
     Predict(predict::Args),
     Inspect(inspect::Args),
     Compare(compare::Args),
+    Publish(publish::Args),
+    Rollout(rollout::Args),
     CrossValidate(cross_validate::Args),
     Sweep(sweep::Args),
     Tagger(tagger::Args),
@@ -47,6 +52,8 @@ fn main() -> ExitCode {
         Command::Predict(args) => predict::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Publish(args) => publish::run(args),
+        Command::Rollout(args) => rollout::run(args),
         Command::CrossValidate(args) => cross_validate::run(args),
         Command::Sweep(args) => sweep::run(args),
         Command::Tagger(args) => tagger::run(args),

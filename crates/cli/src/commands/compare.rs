@@ -14,7 +14,7 @@ use crate::share::percent;
 use crate::table::{Table, printable};
 
 /// Apart from 1 and 2, so that a script can tell a worse model from a failure to compare.
-const TOO_MUCH_LOST: u8 = 3;
+pub const TOO_MUCH_LOST: u8 = 3;
 const SHOWN_FLIPS: usize = 10;
 const SHOWN_CHARACTERS: usize = 96;
 
@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct MaxLoss {
+pub struct MaxLoss {
     points: f64,
 }
 
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 impl MaxLoss {
-    fn complaint(self, changes: &[Change]) -> Option<String> {
+    pub fn complaint(self, changes: &[Change]) -> Option<String> {
         // A loss of exactly the limit passes, however its subtraction was rounded.
         const ROUNDING: f64 = 1e-9;
         let (figure, lost) = (changes.iter())
@@ -95,7 +95,7 @@ impl FromStr for MaxLoss {
     }
 }
 
-fn tabulate(comparison: &Comparison<'_>) -> String {
+pub fn tabulate(comparison: &Comparison<'_>) -> String {
     let flips = &comparison.flips;
     let parts = [
         list_flips("Fixed", &flips.fixed),
@@ -118,7 +118,9 @@ fn changes_table(changes: &[Change]) -> Table {
 fn list_flips(heading: &str, flips: &[Flip<'_>]) -> String {
     let heading = match flips.len() {
         count @ ..=SHOWN_FLIPS => format!("{heading}: {count}\n"),
-        count => format!("{heading}: {count} (the first {SHOWN_FLIPS}; --json has all)\n"),
+        count => format!(
+            "{heading}: {count} (the first {SHOWN_FLIPS}; `intent compare --json` has all)\n"
+        ),
     };
     heading + &String::from_iter(flips.iter().take(SHOWN_FLIPS).map(describe))
 }

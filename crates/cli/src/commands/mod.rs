@@ -5,6 +5,8 @@ pub mod cross_validate;
 pub mod eval;
 pub mod inspect;
 pub mod predict;
+pub mod publish;
+pub mod rollout;
 pub mod sweep;
 pub mod tagger;
 pub mod train;

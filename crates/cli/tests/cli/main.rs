@@ -9,6 +9,8 @@ mod features;
 mod folder;
 mod labels;
 mod predict;
+mod publish;
 mod real_data;
 mod resuming;
+mod rollout;
 mod train;
