@@ -104,6 +104,20 @@ fn threads_follow_the_cores_that_the_process_may_use() {
     assert!(by_default + 1.0 < threads(&["--threads=3"]));
 }
 
+#[cfg(all(feature = "torch", target_os = "linux"))]
+#[test]
+fn libtorch_starts_no_more_threads_than_it_is_given() {
+    let started_by_a_request = |threads| {
+        let server = Server::start(&models::slow(), &["--backend=torch", "--device=cpu", threads]);
+        let before = server.metric("intentd_process_threads");
+        server.classify(serde_json::json!({ "queries": vec!["a b c d"; 64] })).answer();
+        server.metric("intentd_process_threads") - before
+    };
+    // The one is a worker.
+    assert!(started_by_a_request("--threads=1") <= 1.0);
+    assert!(started_by_a_request("--threads=4") >= 3.0);
+}
+
 /// A port that nothing else can take while the listener lives.
 fn silent_url() -> (TcpListener, String) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();

@@ -162,3 +162,19 @@ fn requests_are_answered_while_the_loader_is_stuck() {
     drop(lock);
     assert_eq!((admin.receive().0, server.version()), (200, 1));
 }
+
+#[cfg(all(feature = "torch", target_os = "linux"))]
+#[test]
+fn a_version_on_libtorch_takes_its_threads_with_it() {
+    let repository = Repository::with(&[1]);
+    let flags = ["--backend=torch", "--device=cpu", "--threads=1"];
+    let server = Server::spawn(repository.intentd().args(flags));
+    server.wait_for_version(1);
+    let threads = || server.metric("intentd_process_threads");
+    let at_first = threads();
+    for version in 2..=10 {
+        repository.add("demo", version);
+        server.wait_for_version(version);
+    }
+    wait_until(|| threads() <= at_first);
+}
