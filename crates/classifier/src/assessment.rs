@@ -1,6 +1,6 @@
 //! From logits to probabilities, and from probabilities to a decision.
 
-use intent_model::{Features, Head, LabelId, Manifest};
+use intent_model::{AnyManifest, Features, Head, LabelId};
 use intent_text::Tokens;
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Sigmoid, Softmax};
@@ -11,11 +11,13 @@ use crate::ranking::top;
 /// All that a model makes of one query.
 #[derive(Clone, Copy)]
 pub struct Assessment<'a> {
-    pub(crate) manifest: &'a Manifest,
+    pub(crate) manifest: &'a AnyManifest,
     pub tokens: &'a Tokens,
     pub features: &'a Features,
     /// One for each label, or none for a blank query. A forcing rule gives its label 1.
     pub probabilities: &'a [f32],
+    /// What the network's head reads. Empty for a blank query, or a network that is the bag alone.
+    pub query_vector: &'a [f32],
     /// One for each token, or none if the network has no attention.
     pub attention: &'a [f32],
 }

@@ -1,35 +1,23 @@
 use std::cell::Cell;
-use std::sync::Arc;
 use std::time::Duration;
 
 use intent_engine::{Engine, EngineOptions};
-use intent_model::{Encoder, Executor, ExecutorError, Features, Head, Manifest, Model};
-use intent_text::Tokens;
-
-use crate::{
-    Assessment, ClassifyError, Limits, LoadError, Options, QueryError, Reply, to_probabilities,
+use intent_model::{
+    AnyEncoder, AnyManifest, AnyModel, Executor, ExecutorError, Head, Model, Runnable, Wanted,
 };
+
+use crate::batch::Batch;
+use crate::{Assessment, ClassifyError, Limits, LoadError, Options, QueryError, Reply};
 
 /// A model, ready to answer from any number of threads.
 pub struct Classifier {
-    manifest: Arc<Manifest>,
-    encoder: Arc<Encoder>,
+    manifest: AnyManifest,
+    pub(crate) encoder: AnyEncoder,
     executor: Box<dyn Executor>,
 }
 
-/// The queries of one call of the executor. Each thread reuses one, so it stops allocating.
-#[derive(Default)]
-struct Batch {
-    /// One for each query.
-    tokens: Vec<Tokens>,
-    refusals: Vec<Option<QueryError>>,
-    /// One for each query that is neither refused nor blank, as are the outputs below.
-    features: Vec<Features>,
-    scores: Vec<f32>,
-    attention: Vec<f32>,
-}
-
 thread_local! {
+    /// Each thread reuses one, so it stops allocating.
     static BATCH: Cell<Option<Box<Batch>>> = const { Cell::new(None) };
 }
 
@@ -39,16 +27,24 @@ impl Classifier {
         Self::with_executor(model, Box::new(Engine::new(model, EngineOptions::for_model(model))))
     }
 
-    /// `executor` must have been built from `model`. It is refused unless it reproduces the
-    /// model's probes, which also warms it.
+    /// `executor` must have been built from `model`.
     pub fn with_executor(model: &Model, executor: Box<dyn Executor>) -> Result<Self, LoadError> {
-        let (manifest, encoder) = (model.manifest().clone(), model.encoder().clone());
+        Self::from_parts(
+            AnyModel::from(model.clone()).manifest(),
+            Runnable::compact(model, executor),
+        )
+    }
+
+    /// The parts must be of one model. They are refused unless they reproduce its probes, which
+    /// also warms them.
+    pub fn from_parts(manifest: AnyManifest, runnable: Runnable) -> Result<Self, LoadError> {
+        let Runnable { encoder, executor } = runnable;
         let classifier = Self { manifest, encoder, executor };
         classifier.replay_probes()?;
         Ok(classifier)
     }
 
-    pub fn manifest(&self) -> &Manifest {
+    pub fn manifest(&self) -> &AnyManifest {
         &self.manifest
     }
 
@@ -93,33 +89,68 @@ impl Classifier {
         options: &Options,
         mut each: impl FnMut(Result<Reply<'m>, QueryError>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.assess_each(queries, options.limits, |query, assessment| {
-            let reply = assessment.map_err(ClassifyError::from).and_then(|assessment| {
-                let mut reply = Reply::new(&self.manifest.labels, &assessment, options);
-                if options.explain {
-                    reply.tokens = Some(self.explain(query, &assessment)?);
-                }
-                Ok(reply)
-            });
-            match reply {
-                Ok(reply) => each(Ok(reply)),
-                Err(ClassifyError::Query(error)) => each(Err(error)),
-                Err(ClassifyError::Executor(error)) => Err(error.into()),
-            }
+        self.for_each(queries, options.limits, self.wanted(options), |query, assessment| {
+            each(self.reply(query, assessment, options)?)
         })
     }
 
-    /// As [`Self::classify_each`], with each query and all of its probabilities.
+    /// As [`Self::classify_each`], with each query and all that the model makes of it.
     pub fn assess_each<'q, E: From<ExecutorError>>(
         &self,
         queries: impl IntoIterator<Item = &'q str>,
         limits: Limits,
+        each: impl FnMut(&'q str, Result<Assessment<'_>, QueryError>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.for_each(queries, limits, Wanted::Everything, each)
+    }
+
+    /// How much of the executor's output a reply is made from.
+    pub(crate) fn wanted(&self, options: &Options) -> Wanted {
+        let labels = &self.manifest.labels;
+        if options.explain {
+            Wanted::Everything
+        } else if options.top_k == 0 || labels.head == Head::Sigmoid || labels.taxonomy.is_some() {
+            Wanted::Logits
+        } else {
+            Wanted::Top(options.top_k)
+        }
+    }
+
+    /// Only an explanation runs the executor again, and so can fail.
+    #[inline]
+    pub(crate) fn reply(
+        &self,
+        query: &str,
+        assessment: Result<Assessment<'_>, QueryError>,
+        options: &Options,
+    ) -> Result<Result<Reply<'_>, QueryError>, ExecutorError> {
+        let reply = assessment.map_err(ClassifyError::from).and_then(|assessment| {
+            let mut reply = Reply::new(&self.manifest.labels, &assessment, options);
+            if options.explain {
+                reply.tokens = Some(self.explain(query, &assessment)?);
+            }
+            Ok(reply)
+        });
+        match reply {
+            Ok(reply) => Ok(Ok(reply)),
+            Err(ClassifyError::Query(error)) => Ok(Err(error)),
+            Err(ClassifyError::Executor(error)) => Err(error),
+        }
+    }
+
+    pub(crate) fn for_each<'q, E: From<ExecutorError>>(
+        &self,
+        queries: impl IntoIterator<Item = &'q str>,
+        limits: Limits,
+        wanted: Wanted,
         mut each: impl FnMut(&'q str, Result<Assessment<'_>, QueryError>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut batch = BATCH.take().unwrap_or_default();
         let mut assess = |queries: &[&'q str]| {
-            self.run(queries, limits, &mut batch)?;
-            self.report(queries, &mut batch, &mut each)
+            batch.read(&self.encoder, queries, limits);
+            let (features, outputs) = batch.work();
+            self.executor.run_for(wanted, features, &mut |output| outputs.push(output, wanted))?;
+            batch.report(&self.manifest, |index, assessment| each(queries[index], assessment))
         };
         let result = match self.batch_size() {
             1 => queries.into_iter().try_for_each(|query| assess(&[query])),
@@ -127,105 +158,5 @@ impl Classifier {
         };
         BATCH.set(Some(batch));
         result
-    }
-
-    fn run(
-        &self,
-        queries: &[&str],
-        limits: Limits,
-        batch: &mut Batch,
-    ) -> Result<(), ExecutorError> {
-        let Batch { tokens, refusals, features, scores, attention } = batch;
-        if tokens.len() < queries.len() {
-            tokens.resize_with(queries.len(), Tokens::default);
-            features.resize_with(queries.len(), Features::default);
-        }
-        refusals.clear();
-        let mut runnable = 0;
-        for (query, tokens) in queries.iter().zip(tokens) {
-            let refusal = self.tokenize(query, limits, tokens).err();
-            if refusal.is_none() && !tokens.is_empty() {
-                self.encoder.encode(tokens, &mut features[runnable]);
-                runnable += 1;
-            }
-            refusals.push(refusal);
-        }
-        scores.clear();
-        attention.clear();
-        self.executor.run(&features[..runnable], &mut |output| {
-            scores.extend_from_slice(output.logits);
-            attention.extend_from_slice(output.attention);
-        })
-    }
-
-    fn tokenize(&self, query: &str, limits: Limits, tokens: &mut Tokens) -> Result<(), QueryError> {
-        if query.len() > limits.bytes {
-            return Err(QueryError::TooManyBytes { bytes: query.len(), limit: limits.bytes });
-        }
-        self.encoder.pipeline().tokenize(query, tokens);
-        if tokens.len() > limits.tokens {
-            return Err(QueryError::TooManyTokens { tokens: tokens.len(), limit: limits.tokens });
-        }
-        Ok(())
-    }
-
-    fn report<'q, E>(
-        &self,
-        queries: &[&'q str],
-        batch: &mut Batch,
-        each: &mut impl FnMut(&'q str, Result<Assessment<'_>, QueryError>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let manifest = self.manifest();
-        let no_features = Features::default();
-        let mut outputs =
-            batch.features.iter().zip(batch.scores.chunks_mut(manifest.labels.names.len()));
-        let mut weights = batch.attention.as_slice();
-
-        for ((query, tokens), refusal) in queries.iter().zip(&batch.tokens).zip(&batch.refusals) {
-            let blank = Assessment {
-                manifest,
-                tokens,
-                features: &no_features,
-                probabilities: &[],
-                attention: &[],
-            };
-            let assessment = match refusal {
-                Some(refusal) => Err(*refusal),
-                None if tokens.is_empty() => Ok(blank),
-                None => {
-                    let (features, scores) =
-                        outputs.next().expect("the executor answers every query");
-                    let attention = weights.split_off(..tokens.len()).unwrap_or_default();
-                    let probabilities = self.probabilities(features, scores);
-                    probabilities.map(|probabilities| Assessment {
-                        features,
-                        probabilities,
-                        attention,
-                        ..blank
-                    })
-                }
-            };
-            each(query, assessment)?;
-        }
-        Ok(())
-    }
-
-    /// Replaces the logits in `scores`.
-    fn probabilities<'s>(
-        &self,
-        features: &Features,
-        scores: &'s mut [f32],
-    ) -> Result<&'s [f32], QueryError> {
-        let head = self.manifest.labels.head;
-        to_probabilities(scores, head, self.manifest.calibration.temperature);
-        for forced in features.forced() {
-            if head == Head::Softmax {
-                scores.fill(0.0);
-            }
-            scores[forced.index()] = 1.0;
-        }
-        // Not `all`, whose early exit would keep this from being vectorised.
-        let finite = scores.iter().fold(true, |finite, score| finite & score.is_finite());
-        if finite { Ok(scores) } else { Err(QueryError::NotFinite) }
     }
 }

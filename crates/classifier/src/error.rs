@@ -1,4 +1,4 @@
-use intent_model::ExecutorError;
+use intent_model::{ExecutorError, PieceError};
 
 use crate::MAX_EXPLAINED_TOKENS;
 
@@ -14,6 +14,8 @@ pub enum QueryError {
          without attention"
     )]
     TooLongToExplain { tokens: usize },
+    #[error(transparent)]
+    Pieces(#[from] PieceError),
     #[error("the model's output for this query is not finite")]
     NotFinite,
 }
@@ -28,6 +30,8 @@ pub enum ClassifyError {
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
+    #[error(transparent)]
+    Executor(#[from] ExecutorError),
     #[error("its probe queries cannot be answered: {0}")]
     Unanswered(#[from] ClassifyError),
     #[error(
@@ -41,7 +45,10 @@ impl QueryError {
     pub fn code(self) -> &'static str {
         match self {
             Self::TooManyBytes { .. } => "query_too_long",
-            Self::TooManyTokens { .. } => "too_many_tokens",
+            Self::TooManyTokens { .. } | Self::Pieces(PieceError::TooMany { .. }) => {
+                "too_many_tokens"
+            }
+            Self::Pieces(PieceError::Unreadable) => "unreadable_query",
             Self::TooLongToExplain { .. } => "too_long_to_explain",
             Self::NotFinite => "not_finite",
         }

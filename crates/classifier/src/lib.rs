@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod assessment;
+mod batch;
 mod classifier;
 mod error;
 mod explain;

@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
-use intent_text::{CharNgrams, Pipeline, RuleSet, Tokens, word_ngram_hashes};
+use intent_text::{CharNgrams, Pipeline, Tokens, word_ngram_hashes};
 
 use crate::features::TokenFeatures;
-use crate::{Bag, Dimensions, Features, Head, LabelId, Manifest, ModelError, Vocabulary};
+use crate::rules::Rules;
+use crate::{Bag, Dimensions, Features, Manifest, ModelError, Vocabulary};
 
 /// The one way from text to [`Features`], for training and for serving.
 pub struct Encoder {
@@ -11,17 +12,13 @@ pub struct Encoder {
     vocabulary: Arc<Vocabulary>,
     char_ngrams: Option<CharNgrams>,
     bag: Bag,
-    head: Head,
-    rules: RuleSet,
-    /// For each rule, the label that it forces.
-    forced: Vec<Option<LabelId>>,
+    rules: Rules,
     dimensions: Dimensions,
 }
 
 impl Encoder {
     pub fn new(manifest: &Manifest, vocabulary: Arc<Vocabulary>) -> Result<Self, ModelError> {
         let pipeline = Pipeline::new(&manifest.text)?;
-        let patterns: Vec<&str> = manifest.rules.iter().map(|rule| &*rule.pattern).collect();
         Ok(Self {
             dimensions: Dimensions {
                 tags: pipeline.tag_count(),
@@ -31,9 +28,7 @@ impl Encoder {
             vocabulary,
             char_ngrams: manifest.char_ngrams,
             bag: manifest.network.bag,
-            head: manifest.labels.head,
-            rules: RuleSet::new(&patterns)?,
-            forced: manifest.rules.iter().map(|rule| rule.force.then_some(rule.label)).collect(),
+            rules: Rules::new(manifest)?,
         })
     }
 
@@ -52,13 +47,12 @@ impl Encoder {
     /// A rough upper estimate of the time to tokenize and encode.
     pub fn estimated_nanos_per_byte(&self) -> u32 {
         const NGRAM_LOOKUPS: u32 = 20;
-        const RULE_MATCHING: u32 = 50;
-        let rules = if self.forced.is_empty() { 0 } else { RULE_MATCHING };
+        let rules = self.rules.estimated_nanos_per_byte();
         self.pipeline.estimated_nanos_per_byte() + NGRAM_LOOKUPS + rules
     }
 
     pub fn bag_table_rows(&self) -> usize {
-        self.vocabulary.word_ngram_count() + if self.bag.rules { self.forced.len() } else { 0 }
+        self.vocabulary.word_ngram_count() + if self.bag.rules { self.rules.len() } else { 0 }
     }
 
     /// Replaces `features` with those of `tokens`, which came from [`Self::pipeline`].
@@ -68,7 +62,8 @@ impl Encoder {
     }
 
     fn encode_words(&self, tokens: &Tokens, features: &mut Features) {
-        let Features { tokens: encoded, rows, .. } = features;
+        let Features { tokens: encoded, rows, pieces, .. } = features;
+        pieces.clear();
         encoded.clear();
         rows.clear();
         for token in tokens.iter() {
@@ -87,21 +82,15 @@ impl Encoder {
     fn encode_bag(&self, tokens: &Tokens, features: &mut Features) {
         let Features { bag, forced, .. } = features;
         bag.clear();
-        forced.clear();
         if self.bag.word_ngrams > 0 {
             word_ngram_hashes(tokens, self.bag.word_ngrams, |hash| {
                 bag.extend(self.vocabulary.word_ngram_row(hash));
             });
         }
-        if !self.forced.is_empty() {
-            self.rules.matches(tokens, |rule| {
-                if forced.is_empty() || self.head == Head::Sigmoid {
-                    forced.extend(self.forced[rule]);
-                }
-                if self.bag.rules {
-                    bag.push((self.vocabulary.word_ngram_count() + rule) as u32);
-                }
-            });
-        }
+        self.rules.apply(tokens, forced, |rule| {
+            if self.bag.rules {
+                bag.push((self.vocabulary.word_ngram_count() + rule) as u32);
+            }
+        });
     }
 }

@@ -16,6 +16,11 @@ pub enum ModelError {
     FormatVersion(u64),
     #[error("its checksum does not match, so it was altered or damaged; copy it again")]
     Checksum,
+    #[error(
+        "it is a transformer, which only libtorch can run; use the binaries from `make build`, \
+         or train a model without --arch transformer"
+    )]
+    NeedsLibtorch,
     #[error("its manifest cannot be read ({0})")]
     Manifest(#[from] serde_json::Error),
     #[error("{0}")]

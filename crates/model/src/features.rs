@@ -9,6 +9,8 @@ pub struct Features {
     /// The word table's rows for every token, end to end.
     pub(crate) rows: Vec<u32>,
     pub(crate) bag: Vec<u32>,
+    /// What a transformer has in place of all the above.
+    pub(crate) pieces: Vec<u32>,
     pub(crate) forced: Vec<LabelId>,
 }
 
@@ -33,13 +35,18 @@ pub struct Word<'a> {
 }
 
 impl Features {
-    /// The number of tokens.
+    /// The number of tokens, or of a transformer's word pieces.
     pub fn len(&self) -> usize {
-        self.tokens.len()
+        self.tokens.len() + self.pieces.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.tokens.is_empty()
+        self.len() == 0
+    }
+
+    /// The ids of a transformer's word pieces.
+    pub fn pieces(&self) -> &[u32] {
+        &self.pieces
     }
 
     #[inline]

@@ -10,10 +10,10 @@ use crate::{Calibration, LabelId, Labels, ModelError, NetworkSpec};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Manifest {
+pub struct Manifest<Network = NetworkSpec> {
     pub text: TextSettings,
     pub char_ngrams: Option<CharNgrams>,
-    pub network: NetworkSpec,
+    pub network: Network,
     pub labels: Labels,
     pub rules: Vec<Rule>,
     pub calibration: Calibration,
@@ -120,12 +120,34 @@ impl Manifest {
 
     pub fn validate(&self) -> Result<(), ModelError> {
         self.network.validate()?;
-        self.labels.validate()?;
-        self.calibration.validate(&self.labels)?;
         require!(
             self.char_ngrams.is_none_or(|ngrams| ngrams.is_valid()),
             "the lengths of its character n-grams are out of range"
         );
+        self.validate_answers()
+    }
+}
+
+impl<Network> Manifest<Network> {
+    /// A copy of all else, around another network.
+    pub fn with_network<Other>(&self, network: Other) -> Manifest<Other> {
+        Manifest {
+            text: self.text.clone(),
+            char_ngrams: self.char_ngrams,
+            network,
+            labels: self.labels.clone(),
+            rules: self.rules.clone(),
+            calibration: self.calibration.clone(),
+            precision: self.precision,
+            training: self.training.clone(),
+            probes: self.probes.clone(),
+        }
+    }
+
+    /// What holds for every kind of network.
+    pub(crate) fn validate_answers(&self) -> Result<(), ModelError> {
+        self.labels.validate()?;
+        self.calibration.validate(&self.labels)?;
         require!(
             self.rules.iter().all(|rule| self.labels.contains(rule.label)),
             "one of its rules has an unknown label"

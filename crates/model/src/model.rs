@@ -1,7 +1,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::error::require;
 use crate::{Encoder, Linear, Manifest, ModelError, Part, Table, Vocabulary};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +10,7 @@ pub struct Weights {
     pub parts: BTreeMap<Part, Linear>,
 }
 
-/// A whole model. Its pieces are known to fit each other and its weights to be finite, so
+/// A whole compact model. Its pieces are known to fit each other and its weights to be finite, so
 /// executors need check nothing. Cloning shares the large pieces.
 #[derive(Clone)]
 pub struct Model {
@@ -74,31 +73,11 @@ fn check_weights(
     weights: &Weights,
 ) -> Result<(), ModelError> {
     let (spec, dimensions) = (&manifest.network, encoder.dimensions());
-    let finite = |values: &[f32]| values.iter().all(|value| value.is_finite());
-
-    let tables = [
-        ("word", &weights.words, encoder.vocabulary().word_table_rows(), spec.word_dimension),
-        ("bag", &weights.bag, encoder.bag_table_rows(), spec.bag_width(dimensions)),
-    ];
-    for (name, table, rows, width) in tables {
-        require!(
-            (table.rows(), table.width, table.values.len()) == (rows, width, rows * width),
-            "its {name} table is not {rows} by {width}"
-        );
-        require!(finite(&table.scales), "its {name} table has a weight that is not finite");
-    }
+    weights.words.check("word", encoder.vocabulary().word_table_rows(), spec.word_dimension)?;
+    weights.bag.check("bag", encoder.bag_table_rows(), spec.bag_width(dimensions))?;
     for (part, shape) in spec.parts(dimensions) {
-        let Some(linear) = weights.parts.get(&part).filter(|linear| {
-            (linear.shape, linear.weight.len(), linear.bias.len())
-                == (shape, shape.outputs * shape.inputs, shape.outputs)
-        }) else {
-            let problem = format!("{part} is not {} by {}", shape.outputs, shape.inputs);
-            return Err(ModelError::Invalid(problem));
-        };
-        require!(
-            finite(&linear.weight) && finite(&linear.bias),
-            "{part} has a weight that is not finite"
-        );
+        let missing = || ModelError::Invalid(format!("it has no {part}"));
+        weights.parts.get(&part).ok_or_else(missing)?.check(&part, shape)?;
     }
     Ok(())
 }

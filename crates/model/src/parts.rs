@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{Layer, NetworkSpec, Pooling};
+use crate::error::require;
+use crate::{Layer, ModelError, NetworkSpec, Pooling};
 
 /// The sizes that the data decides, where the spec does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +51,19 @@ impl Linear {
     /// The weights of one output.
     pub fn row(&self, output: usize) -> &[f32] {
         &self.weight[output * self.shape.inputs..][..self.shape.inputs]
+    }
+
+    pub(crate) fn check(&self, name: &dyn fmt::Display, shape: Shape) -> Result<(), ModelError> {
+        let Shape { outputs, inputs } = shape;
+        require!(
+            (self.shape, self.weight.len(), self.bias.len()) == (shape, outputs * inputs, outputs),
+            "{name} is not {outputs} by {inputs}"
+        );
+        require!(
+            self.weight.iter().chain(&self.bias).all(|value| value.is_finite()),
+            "{name} has a weight that is not finite"
+        );
+        Ok(())
     }
 }
 

@@ -1,3 +1,6 @@
+use crate::ModelError;
+use crate::error::require;
+
 /// Rows of vectors, held as int8 with a scale for each row.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
@@ -24,6 +27,19 @@ impl Table {
     pub fn append(&mut self, other: &Self) {
         self.values.extend_from_slice(&other.values);
         self.scales.extend_from_slice(&other.scales);
+    }
+
+    pub(crate) fn check(&self, name: &str, rows: usize, width: usize) -> Result<(), ModelError> {
+        require!(
+            (self.rows(), self.width, Some(self.values.len()))
+                == (rows, width, rows.checked_mul(width)),
+            "its {name} table is not {rows} by {width}"
+        );
+        require!(
+            self.scales.iter().all(|scale| scale.is_finite()),
+            "its {name} table has a weight that is not finite"
+        );
+        Ok(())
     }
 
     pub fn rows(&self) -> usize {

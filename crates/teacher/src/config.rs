@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use intent_torch::{SentencePooling, TransformerSpec};
+use intent_model::{SentencePooling, TransformerSpec};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -9,7 +9,6 @@ mod hub;
 #[cfg(feature = "random")]
 mod random;
 mod teacher;
-mod tokenizer;
 mod vocabulary;
 
 pub use choice::{ENGLISH_TEACHER, MULTILINGUAL_TEACHER, default_teacher};

@@ -1,16 +1,20 @@
+use std::fs;
 use std::path::Path;
 
-use intent_torch::Transformer;
+use intent_torch::{Tokenizer, Transformer};
 use tch::{Device, Tensor};
 
 use crate::config::read_spec;
-use crate::tokenizer::Tokenizer;
 use crate::vocabulary::read_whole_words;
 use crate::{CONFIG_FILE, Hub, TOKENIZER_FILE, TeacherError, WEIGHTS_FILE};
+
+/// What the default teachers were trained on, and far more than a query needs.
+const TOKEN_LIMIT: usize = 128;
 
 pub struct Teacher {
     transformer: Transformer,
     tokenizer: Tokenizer,
+    tokenizer_json: String,
     whole_words: Vec<String>,
 }
 
@@ -36,12 +40,25 @@ impl Teacher {
         let tensors = Tensor::read_safetensors(&weights).map_err(|error| {
             TeacherError::file(&weights, format!("it is damaged or not safetensors ({error})"))
         })?;
+        let tokenizer_json = fs::read_to_string(&tokenizer)
+            .map_err(|error| TeacherError::file(&tokenizer, error))?;
         Ok(Self {
             transformer: Transformer::new(spec, tensors, device)
                 .map_err(|problem| TeacherError::Mismatch { folder: folder.into(), problem })?,
             whole_words: read_whole_words(&tokenizer)?,
-            tokenizer: Tokenizer::read(&tokenizer, &spec)?,
+            tokenizer: Tokenizer::new(&tokenizer_json, &spec)
+                .map_err(|problem| TeacherError::file(&tokenizer, problem))?,
+            tokenizer_json,
         })
+    }
+
+    pub fn transformer(&self) -> &Transformer {
+        &self.transformer
+    }
+
+    /// The text of its `tokenizer.json`.
+    pub fn tokenizer_json(&self) -> &str {
+        &self.tokenizer_json
     }
 
     /// The length of an embedding.
@@ -60,7 +77,9 @@ impl Teacher {
 
     /// Each query's token ids, special tokens included, unpadded and cut to at most 128.
     pub fn tokenize(&self, queries: &[&str]) -> Result<Vec<Vec<u32>>, TeacherError> {
-        self.tokenizer.tokenize(queries)
+        let limit = self.transformer.spec().token_limit().min(TOKEN_LIMIT);
+        let ids = self.tokenizer.tokenize(queries, Some(limit));
+        ids.map_err(|error| TeacherError::Tokenize(error.to_string()))
     }
 
     /// One batch, of any mix of lengths, as `[queries, dimension]` with rows of unit length.

@@ -17,7 +17,11 @@ pub fn select_device(choice: DeviceChoice) -> Result<Device, TorchError> {
 /// Bounds the threads that libtorch uses for the calling thread's operations. Left alone, it
 /// counts the machine's cores and ignores a container's limit.
 pub fn limit_threads(threads: usize) {
-    tch::set_num_threads(i32::try_from(threads).unwrap_or(i32::MAX).max(1));
+    let threads = i32::try_from(threads).unwrap_or(i32::MAX).max(1);
+    // Setting it empties libtorch's caches of kernels.
+    if tch::get_num_threads() != threads {
+        tch::set_num_threads(threads);
+    }
 }
 
 fn gpu(wanted: usize) -> Result<Device, TorchError> {

@@ -1,12 +1,13 @@
-use std::io;
-
+use intent_model::{ExecutorError, ModelError};
 use tch::TchError;
+
+use crate::TransformerError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TorchError {
     #[error(
-        "CUDA needs the CUDA build of libtorch 2.11.0 ({0}); put its `lib` folder on \
-         LD_LIBRARY_PATH, or use --device cpu"
+        "CUDA needs the CUDA build of libtorch 2.11.0 ({0}); set it up with scripts/setup-cuda, \
+         as docs/gpu.md describes, or use --device cpu"
     )]
     NoCudaLibrary(String),
     #[error(
@@ -17,13 +18,32 @@ pub enum TorchError {
     #[error("libtorch failed: {}", .0.to_string().lines().next().unwrap_or_default())]
     Call(TchError),
     #[error("cannot start libtorch's thread: {0}")]
-    Thread(io::Error),
+    Thread(std::io::Error),
     #[error("libtorch's thread has stopped")]
     Stopped,
+    #[error("its transformer is unusable: {0}")]
+    Transformer(Box<TransformerError>),
+    #[error(transparent)]
+    Model(#[from] ModelError),
 }
 
 impl From<TchError> for TorchError {
     fn from(error: TchError) -> Self {
         Self::Call(error)
+    }
+}
+
+impl From<TransformerError> for TorchError {
+    fn from(error: TransformerError) -> Self {
+        match error {
+            TransformerError::Torch(error) => error,
+            other => Self::Transformer(other.into()),
+        }
+    }
+}
+
+impl From<TorchError> for ExecutorError {
+    fn from(error: TorchError) -> Self {
+        Self(error.to_string())
     }
 }

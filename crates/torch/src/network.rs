@@ -70,7 +70,7 @@ impl Parameters {
         })
     }
 
-    fn to_linear(&self) -> Result<Linear, TchError> {
+    pub fn to_linear(&self) -> Result<Linear, TchError> {
         let (outputs, inputs) = self.weight.size2()?;
         let shape = Shape { outputs: outputs as usize, inputs: inputs as usize };
         Ok(Linear { shape, weight: to_vec(&self.weight)?, bias: to_vec(&self.bias)? })

@@ -38,12 +38,7 @@ impl Parcel {
 
     /// Any thread may do this, which leaves the device's own thread nothing to copy.
     pub fn seal(self, device: Device) -> Result<SealedParcel, TchError> {
-        let mut bytes = Tensor::f_from_slice(&self.0)?;
-        if device.is_cuda() {
-            // `pin_memory` is the same, but warns at every call that names a device.
-            bytes = bytes.f_internal_pin_memory(device)?;
-        }
-        Ok(SealedParcel { bytes, device })
+        Ok(SealedParcel { bytes: pinned(Tensor::f_from_slice(&self.0)?, device)?, device })
     }
 }
 
@@ -72,6 +67,12 @@ impl Delivery {
     pub fn get(&self, slot: Slot) -> Result<Tensor, TchError> {
         self.0.f_narrow(0, slot.start, slot.bytes)?.f_view_dtype(slot.kind)
     }
+}
+
+/// `host` in memory that `device` can read and write without the host's help.
+pub(crate) fn pinned(host: Tensor, device: Device) -> Result<Tensor, TchError> {
+    // `pin_memory` is the same, but warns at every call that names a device.
+    if device.is_cuda() { host.f_internal_pin_memory(device) } else { Ok(host) }
 }
 
 /// A matrix of zeros with a 1 at each of `places`, which count row by row.

@@ -8,7 +8,7 @@ use intent_model::NetworkSpec;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use crate::{Settings, TrainError};
+use crate::{Settings, TRANSFORMER, TrainError};
 
 pub const DEFAULT_PRESET: &str = "cnn-compact";
 
@@ -78,8 +78,11 @@ fn table_named(name: &str) -> Result<Table, TrainError> {
     if let Some(Value::Table(preset)) = preset_tables().remove(name) {
         return Ok(preset);
     }
+    if name == TRANSFORMER {
+        return Err(unusable(name, "only `intent train` makes one; score it with `intent eval`"));
+    }
     let text = fs::read_to_string(name).map_err(|cause| {
-        let presets = Architecture::preset_names().join(", ");
+        let presets = Architecture::preset_names().join(", ") + ", " + TRANSFORMER;
         TrainError::UnknownArchitecture { name: name.into(), cause, presets }
     })?;
     text.parse().map_err(|error| unusable(name, error))

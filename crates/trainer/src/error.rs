@@ -27,6 +27,13 @@ pub enum TrainError {
     Rule { line: u64, cause: String },
     #[error("this architecture is rules alone, so it needs --rules")]
     NoRules,
+    #[error("--arch transformer fine-tunes a teacher; give --teacher auto, or its name or folder")]
+    TransformerWithoutTeacher,
+    #[error(
+        "the rule on line {line} is a feature, which a transformer cannot read; pass --force-rules, \
+         or remove it"
+    )]
+    TransformerWithFeatureRule { line: u64 },
     #[error("{0}: the query has no visible character")]
     Invisible(String),
     #[error("none of the training words is among the word vectors; are they for another language?")]

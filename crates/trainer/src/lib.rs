@@ -12,6 +12,7 @@ mod prepare;
 mod recipe;
 mod settings;
 mod train;
+mod transformer;
 
 pub use architecture::{Architecture, DEFAULT_PRESET};
 pub use checkpoint::Checkpointing;
@@ -21,3 +22,4 @@ pub use prepare::read_vectors_for;
 pub use recipe::{Recipe, Threshold};
 pub use settings::{Loss, Settings, WordVectorUse};
 pub use train::train;
+pub use transformer::{TRANSFORMER, train_transformer};

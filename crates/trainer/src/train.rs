@@ -1,5 +1,5 @@
 use intent_data::{LabelledQueries, validation_split};
-use intent_model::{Manifest, Model};
+use intent_model::{Labels, Manifest, Model};
 use tch::Device;
 
 use crate::checkpoint::{Checkpoints, FirstFit, Inputs};
@@ -29,13 +29,8 @@ pub fn train(
     let manifest = manifest(architecture, recipe, data)?;
     let checkpoints =
         Checkpoints::open(Inputs { architecture, recipe, data, validation }, observe)?;
+    note_merged_labels(&manifest.labels, recipe, observe);
     let mut run = Run { architecture, recipe, manifest, device, checkpoints, observe };
-    if let merged @ 1.. = run.manifest.labels.merged.len() {
-        run.note(format!(
-            "Merging {merged} labels with fewer than {} rows into their parents.",
-            recipe.merge_below
-        ));
-    }
 
     if let Some(first) = run.checkpoints.first_fit.clone() {
         return run.refit(data, first);
@@ -43,19 +38,37 @@ pub fn train(
     if let Some(validation) = validation {
         return Ok(run.fit_and_validate(Rows { training: data, validation })?.0);
     }
-    let share = VALIDATION_SHARE.min(MAX_VALIDATION_ROWS / data.len() as f64);
-    let split = validation_split(data, share, recipe.seed);
-    run.note(match split.held_out.len() {
-        0 => "There are too few rows to hold any out, so the model is not validated.".into(),
-        rows => format!("Holding out {rows} rows for validation."),
-    });
-    let (training, validation) = (&data.select(&split.train), &data.select(&split.held_out));
+    let (training, validation) = &hold_out(data, recipe, run.observe);
     let (model, schedule) = run.fit_and_validate(Rows { training, validation })?;
     if validation.is_empty() || data.len() >= REFIT_BELOW || run.teacher().is_some() {
         return Ok(model);
     }
     let Manifest { calibration, training, .. } = Manifest::clone(model.manifest());
     run.refit(data, FirstFit { schedule, calibration, training })
+}
+
+pub(crate) fn note_merged_labels(labels: &Labels, recipe: &Recipe, observe: &mut dyn FnMut(Event)) {
+    if let merged @ 1.. = labels.merged.len() {
+        observe(Event::Note(format!(
+            "Merging {merged} labels with fewer than {} rows into their parents.",
+            recipe.merge_below
+        )));
+    }
+}
+
+/// Splits `data` into training and validation rows.
+pub(crate) fn hold_out(
+    data: &LabelledQueries,
+    recipe: &Recipe,
+    observe: &mut dyn FnMut(Event),
+) -> (LabelledQueries, LabelledQueries) {
+    let share = VALIDATION_SHARE.min(MAX_VALIDATION_ROWS / data.len() as f64);
+    let split = validation_split(data, share, recipe.seed);
+    observe(Event::Note(match split.held_out.len() {
+        0 => "There are too few rows to hold any out, so the model is not validated.".into(),
+        rows => format!("Holding out {rows} rows for validation."),
+    }));
+    (data.select(&split.train), data.select(&split.held_out))
 }
 
 struct Run<'a> {

@@ -2,8 +2,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use intent_model::{FORMAT_VERSION, Head, Model};
+use anyhow::{Result, bail};
+use intent_model::{
+    AnyManifest, AnyModel, AnyNetwork, FORMAT_VERSION, Head, Model, TransformerSpec,
+};
 use intent_text::Segmentation;
 
 use crate::model_file::classifier_of;
@@ -24,19 +26,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let model = Model::read(&args.model)?;
+    let model = AnyModel::read(&args.model)?;
     let classifier = classifier_of(&model, &args.model)?;
+    let manifest = classifier.manifest();
     let text = if args.json {
-        serde_json::to_string_pretty(classifier.manifest())? + "\n"
+        serde_json::to_string_pretty(manifest)? + "\n"
     } else if args.network {
-        let network = toml::Value::try_from(&classifier.manifest().network)?;
+        let AnyNetwork::Compact(network) = &manifest.network else {
+            bail!("a transformer has no TOML form; train another with --arch transformer");
+        };
+        let network = toml::Value::try_from(network)?;
         toml::to_string(&toml::Table::from_iter([("network".into(), network)]))?
     } else {
         let mut table = Table::new([Align::Left; 2]);
-        let facts = network_facts(&model)
+        let facts = network_facts(&model, manifest)
             .into_iter()
-            .chain(label_facts(&model))
-            .chain(training_facts(&model));
+            .chain(label_facts(manifest))
+            .chain(training_facts(manifest));
         for (name, fact) in facts.chain([("Runs on", classifier.describe_executor())]) {
             table.row([name, &fact]);
         }
@@ -48,13 +54,38 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 type Facts = Vec<(&'static str, String)>;
 
-fn network_facts(model: &Model) -> Facts {
-    let (manifest, vocabulary) = (model.manifest(), model.encoder().vocabulary());
-    let (words, dimension) = (vocabulary.word_count(), manifest.network.word_dimension);
+fn network_facts(model: &AnyModel, manifest: &AnyManifest) -> Facts {
     let mut facts = vec![
         ("Format", format!("version {FORMAT_VERSION}")),
         ("Architecture", manifest.training.architecture.clone()),
         ("Parameters", model.parameter_count().to_string()),
+    ];
+    facts.extend(match model {
+        AnyModel::Compact(model) => compact_facts(model),
+        AnyModel::Transformer(model) => transformer_facts(&model.manifest().network),
+    });
+    if !manifest.rules.is_empty() {
+        let forcing = manifest.rules.iter().filter(|rule| rule.force).count();
+        facts.push((
+            "Rules",
+            format!("{}, of which {forcing} force the answer", manifest.rules.len()),
+        ));
+    }
+    facts
+}
+
+fn transformer_facts(spec: &TransformerSpec) -> Facts {
+    let TransformerSpec { layers, width, heads, vocabulary, .. } = spec;
+    vec![
+        ("Encoder", format!("{layers} layers of width {width}, with {heads} heads")),
+        ("Word pieces", format!("{vocabulary}, and at most {} in a query", spec.token_limit())),
+    ]
+}
+
+fn compact_facts(model: &Model) -> Facts {
+    let (manifest, vocabulary) = (model.manifest(), model.encoder().vocabulary());
+    let (words, dimension) = (vocabulary.word_count(), manifest.network.word_dimension);
+    let mut facts = vec![
         ("Words", format!("{words} of {dimension} dimensions")),
         (
             "N-grams",
@@ -74,18 +105,11 @@ fn network_facts(model: &Model) -> Facts {
     if let Some(lexicon) = &manifest.text.lexicon {
         facts.push(("Lexicon", format!("{} terms", lexicon.len())));
     }
-    if !manifest.rules.is_empty() {
-        let forcing = manifest.rules.iter().filter(|rule| rule.force).count();
-        facts.push((
-            "Rules",
-            format!("{}, of which {forcing} force the answer", manifest.rules.len()),
-        ));
-    }
     facts
 }
 
-fn label_facts(model: &Model) -> Facts {
-    let labels = &model.manifest().labels;
+fn label_facts(manifest: &AnyManifest) -> Facts {
+    let labels = &manifest.labels;
     let list = |names: &[String]| format!("{}: {}", names.len(), names.join(", "));
     let mode = match labels.head {
         Head::Softmax => "single-label",
@@ -100,15 +124,18 @@ fn label_facts(model: &Model) -> Facts {
     facts
 }
 
-fn training_facts(model: &Model) -> Facts {
-    let record = &model.manifest().training;
-    let epochs = format!("epoch {} of {} kept", record.kept_epoch, record.epochs.len());
+fn training_facts(manifest: &AnyManifest) -> Facts {
+    let record = &manifest.training;
+    let epochs = match record.epochs.len() {
+        0 => String::new(),
+        epochs => format!(", epoch {} of {epochs} kept", record.kept_epoch),
+    };
     let validation = record.validation.map_or("none".into(), |figures| {
         let (accuracy, macro_f1) = (percent(figures.accuracy), percent(figures.macro_f1));
         format!("{} rows, accuracy {accuracy}, macro-F1 {macro_f1}", figures.rows)
     });
     vec![
-        ("Training", format!("{} rows, seed {}, {epochs}", record.rows, record.seed)),
+        ("Training", format!("{} rows, seed {}{epochs}", record.rows, record.seed)),
         ("Validation", validation),
     ]
 }

@@ -3,8 +3,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use intent_model::Model;
-use intent_trainer::{Architecture, Checkpointing, DEFAULT_PRESET};
+use intent_model::{AnyModel, Model};
+use intent_trainer::{Architecture, Checkpointing, DEFAULT_PRESET, TRANSFORMER};
 
 use crate::output_path::refuse_overwriting;
 use crate::say::say;
@@ -21,7 +21,7 @@ pub struct Args {
     /// The model file to write
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
-    /// A preset, or a TOML file that describes a network
+    /// A preset, a TOML file that describes a network, or `transformer` to keep the fine-tuned teacher
     #[arg(long, value_name = "NAME|FILE", default_value = DEFAULT_PRESET)]
     arch: String,
     /// Save the run this often, in MODEL.checkpoint. After an interruption, the same command resumes it
@@ -37,7 +37,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let started = Instant::now();
     let every = Duration::from_secs(args.checkpoint_every);
-    let checkpoint = (!args.no_checkpoint).then(|| Checkpointing::beside(&args.out, every));
+    let has_checkpoint = !args.no_checkpoint && args.arch != TRANSFORMER;
+    let checkpoint = has_checkpoint.then(|| Checkpointing::beside(&args.out, every));
     for output in checkpoint.iter().flat_map(Checkpointing::paths).chain([args.out.clone()]) {
         refuse_overwriting(
             &output,
@@ -45,11 +46,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         )?;
     }
     Model::check_writable(&args.out)?;
-    let architecture = args.training.architecture(&args.arch)?;
-    let mut training = args.training.load()?;
-    training.recipe.checkpoint = checkpoint.clone();
-
-    let model = training.run(&architecture, &training.data)?;
+    let model: AnyModel = if args.arch == TRANSFORMER {
+        args.training.train_transformer()?.into()
+    } else {
+        let architecture = args.training.architecture(&args.arch)?;
+        let mut training = args.training.load()?;
+        training.recipe.checkpoint = checkpoint.clone();
+        training.run(&architecture, &training.data)?.into()
+    };
     model.write(&args.out)?;
     if let Some(checkpoint) = checkpoint
         && let Err(cause) = checkpoint.remove()
@@ -57,13 +61,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         say!("warning: cannot remove {}: {cause}", checkpoint.path.display());
     }
 
-    let record = &model.manifest().training;
+    let record = model.manifest().training;
     if let Some(figures) = record.validation {
         let (accuracy, macro_f1) = (percent(figures.accuracy), percent(figures.macro_f1));
-        say!(
-            "Kept epoch {}: validation accuracy {accuracy}, macro-F1 {macro_f1}.",
-            record.kept_epoch
-        );
+        let kept = match model {
+            AnyModel::Compact(_) => format!("Kept epoch {}", record.kept_epoch),
+            AnyModel::Transformer(_) => "As saved".into(),
+        };
+        say!("{kept}: validation accuracy {accuracy}, macro-F1 {macro_f1}.");
     }
     say!("Wrote {} after {:.0} s.", args.out.display(), started.elapsed().as_secs_f64());
     Ok(ExitCode::SUCCESS)

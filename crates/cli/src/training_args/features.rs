@@ -7,6 +7,8 @@ use intent_trainer::{Architecture, Recipe, WordVectorUse, read_vectors_for};
 
 use crate::data_args::with_warnings;
 
+const MIN_COUNT: u32 = 2;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Features")]
 pub struct FeatureArgs {
@@ -20,7 +22,7 @@ pub struct FeatureArgs {
     #[arg(long, requires = "vectors")]
     freeze_vectors: bool,
     /// The rows that a word must be in to get its own vector, unless it is pretrained
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(2..))]
+    #[arg(long, value_name = "N", default_value_t = MIN_COUNT, value_parser = clap::value_parser!(u32).range(2..))]
     min_count: u32,
     /// Read words without their character n-grams, as the papers do
     #[arg(long)]
@@ -48,6 +50,21 @@ pub struct FeatureArgs {
 impl FeatureArgs {
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.vectors.iter().chain(&self.lexicon).chain(&self.tagger)
+    }
+
+    pub fn first_flag_given(&self) -> Option<&'static str> {
+        let flags = [
+            ("--vectors", self.vectors.is_some()),
+            ("--min-count", self.min_count != MIN_COUNT),
+            ("--no-char-ngrams", self.no_char_ngrams),
+            ("--word-ngrams", self.word_ngrams.is_some()),
+            ("--lexicon", !self.lexicon.is_empty()),
+            ("--tagger", !self.tagger.is_empty()),
+            ("--question-words", self.question_words),
+            ("--chinese-words", self.chinese_words),
+            ("--chinese-parts-of-speech", self.chinese_parts_of_speech),
+        ];
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
     }
 
     pub fn apply_to(&self, architecture: &mut Architecture) {

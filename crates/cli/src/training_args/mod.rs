@@ -3,6 +3,7 @@
 mod features;
 mod labels;
 mod teacher;
+mod transformer;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -14,3 +14,4 @@ mod real_data;
 mod resuming;
 mod rollout;
 mod train;
+mod transformer;

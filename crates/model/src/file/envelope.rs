@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::FORMAT_VERSION;
-use super::tensors::Tensor;
-use crate::{Manifest, ModelError};
+use super::tensors::Tensors;
+use crate::{AnyManifest, ModelError};
 
 const METADATA_KEY: &str = "intentd";
 
@@ -29,10 +29,7 @@ struct Envelope<M> {
     manifest: M,
 }
 
-pub fn seal(
-    manifest: &Manifest,
-    tensors: Vec<(String, Tensor<'_>)>,
-) -> Result<Vec<u8>, ModelError> {
+pub fn seal(manifest: &AnyManifest, tensors: Tensors<'_>) -> Result<Vec<u8>, ModelError> {
     let envelope =
         Envelope { format_version: FORMAT_VERSION, checksum: BLANK_CHECKSUM.into(), manifest };
     let metadata = HashMap::from([(METADATA_KEY.into(), serde_json::to_string(&envelope)?)]);
@@ -44,7 +41,7 @@ pub fn seal(
 }
 
 /// Checks the version, then the checksum, and only then reads the manifest.
-pub fn open(bytes: &[u8]) -> Result<Manifest, ModelError> {
+pub fn open(bytes: &[u8]) -> Result<AnyManifest, ModelError> {
     let (_, header) = SafeTensors::read_metadata(bytes)?;
     let json = header.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
     let json = json.ok_or(ModelError::Foreign)?;

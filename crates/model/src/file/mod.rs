@@ -3,6 +3,7 @@
 
 mod envelope;
 mod tensors;
+mod transformer;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -10,24 +11,36 @@ use std::path::{Path, PathBuf};
 
 use safetensors::SafeTensors;
 
-use crate::{FileError, Model, ModelError};
+use crate::{AnyModel, AnyNetwork, FileError, Model, ModelError};
 
 pub const FORMAT_VERSION: u64 = 1;
 
-impl Model {
+impl AnyModel {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         let manifest = envelope::open(bytes)?;
         let file = SafeTensors::deserialize(bytes)?;
-        let vocabulary = tensors::read_vocabulary(&file)?;
-        Self::assemble(manifest, vocabulary.into(), |manifest, encoder| {
-            tensors::read_weights(&file, &manifest.network, encoder.dimensions())
-        })
+        match &manifest.network {
+            AnyNetwork::Transformer(spec) => {
+                transformer::read(&file, manifest.with_network(*spec)).map(Self::Transformer)
+            }
+            AnyNetwork::Compact(spec) => {
+                let manifest = manifest.with_network(spec.clone());
+                let vocabulary = tensors::read_vocabulary(&file)?;
+                let model = Model::assemble(manifest, vocabulary.into(), |manifest, encoder| {
+                    tensors::read_weights(&file, &manifest.network, encoder.dimensions())
+                });
+                model.map(Self::Compact)
+            }
+        }
     }
 
     /// The same model always gives the same bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>, ModelError> {
-        let tensors = tensors::of(self.encoder().vocabulary(), self.weights());
-        envelope::seal(self.manifest(), tensors)
+        let tensors = match self {
+            Self::Compact(model) => tensors::of(model.encoder().vocabulary(), model.weights()),
+            Self::Transformer(model) => transformer::tensors_of(model),
+        };
+        envelope::seal(&self.manifest(), tensors)
     }
 
     /// Reads the whole file into memory, since a mapped file can change underneath.
@@ -49,6 +62,33 @@ impl Model {
             File::open(folder_of(&target))?.sync_all()
         };
         write().map_err(|cause| FileError::Write { path: path.into(), cause })
+    }
+
+    fn into_compact(self) -> Result<Model, ModelError> {
+        match self {
+            Self::Compact(model) => Ok(model),
+            Self::Transformer(_) => Err(ModelError::NeedsLibtorch),
+        }
+    }
+}
+
+/// As [`AnyModel`]'s, for code that has only the CPU engine, and so refuses a transformer.
+impl Model {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        AnyModel::from_bytes(bytes)?.into_compact()
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>, ModelError> {
+        AnyModel::from(self.clone()).to_bytes()
+    }
+
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let model = AnyModel::read(path)?.into_compact();
+        model.map_err(|cause| FileError::Refused { path: path.into(), cause })
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), FileError> {
+        AnyModel::from(self.clone()).write(path)
     }
 
     /// Fails if [`Self::write`] would, so that a long training run need not find out at its end.

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use bytemuck::Pod;
 use safetensors::{Dtype, SafeTensors, View};
 
 use crate::error::require;
-use crate::{Dimensions, Linear, ModelError, NetworkSpec, Table, Vocabulary, Weights};
+use crate::{
+    Dimensions, HalfTensor, Linear, ModelError, NetworkSpec, Shape, Table, Vocabulary, Weights,
+};
 
 const _: () = assert!(cfg!(target_endian = "little"), "tensors are cast, not converted");
 
@@ -17,7 +20,7 @@ const WORD_NGRAMS: &str = "vocabulary.word_ngrams";
 const WORD_TABLE: &str = "words";
 const BAG_TABLE: &str = "bag";
 
-trait Element: Pod {
+pub trait Element: Pod {
     const DTYPE: Dtype;
 }
 impl Element for u8 {
@@ -32,6 +35,8 @@ impl Element for u32 {
 impl Element for f32 {
     const DTYPE: Dtype = Dtype::F32;
 }
+
+pub type Tensors<'a> = Vec<(String, Tensor<'a>)>;
 
 pub struct Tensor<'a> {
     dtype: Dtype,
@@ -48,9 +53,28 @@ impl<'a> Tensor<'a> {
         }
     }
 
-    fn list<T: Element>(values: &[T]) -> Self {
+    pub fn list<T: Element>(values: &[T]) -> Self {
         let data = bytemuck::cast_slice(values).to_vec().into();
         Self { dtype: T::DTYPE, shape: vec![values.len()], data }
+    }
+
+    pub fn half(tensor: &'a HalfTensor) -> Self {
+        Self { dtype: Dtype::F16, shape: tensor.shape.clone(), data: tensor.bytes[..].into() }
+    }
+
+    pub fn table(name: &str, table: &'a Table) -> [(String, Self); 2] {
+        [
+            (format!("{name}.values"), Self::matrix(&table.values, table.rows(), table.width)),
+            (format!("{name}.scales"), Self::list(&table.scales)),
+        ]
+    }
+
+    pub fn linear(name: &dyn Display, linear: &'a Linear) -> [(String, Self); 2] {
+        let Linear { shape, weight, bias } = linear;
+        [
+            (format!("{name}.weight"), Self::matrix(weight, shape.outputs, shape.inputs)),
+            (format!("{name}.bias"), Self::list(bias)),
+        ]
     }
 }
 
@@ -72,29 +96,21 @@ impl View for Tensor<'_> {
     }
 }
 
-pub fn of<'a>(vocabulary: &Vocabulary, weights: &'a Weights) -> Vec<(String, Tensor<'a>)> {
+pub fn of<'a>(vocabulary: &Vocabulary, weights: &'a Weights) -> Tensors<'a> {
     // No token holds white space, so a line break can separate them.
     let mut tensors = vec![
         (WORDS.into(), Tensor::list(vocabulary.words().join("\n").as_bytes())),
         (CHAR_NGRAMS.into(), Tensor::list(&vocabulary.char_ngram_hashes())),
         (WORD_NGRAMS.into(), Tensor::list(&vocabulary.word_ngram_hashes())),
     ];
-    for (name, table) in [(WORD_TABLE, &weights.words), (BAG_TABLE, &weights.bag)] {
-        let values = Tensor::matrix(&table.values, table.rows(), table.width);
-        tensors.push((format!("{name}.values"), values));
-        tensors.push((format!("{name}.scales"), Tensor::list(&table.scales)));
-    }
-    for (part, Linear { shape, weight, bias }) in &weights.parts {
-        tensors
-            .push((format!("{part}.weight"), Tensor::matrix(weight, shape.outputs, shape.inputs)));
-        tensors.push((format!("{part}.bias"), Tensor::list(bias)));
-    }
+    tensors.extend(Tensor::table(WORD_TABLE, &weights.words));
+    tensors.extend(Tensor::table(BAG_TABLE, &weights.bag));
+    tensors.extend(weights.parts.iter().flat_map(|(part, linear)| Tensor::linear(part, linear)));
     tensors
 }
 
 pub fn read_vocabulary(file: &SafeTensors<'_>) -> Result<Vocabulary, ModelError> {
-    let words = String::from_utf8(read(file, WORDS)?)
-        .map_err(|_| ModelError::Invalid("its vocabulary is not UTF-8".into()))?;
+    let words = read_text(file, WORDS)?;
     let words: Vec<&str> = words.split_terminator('\n').collect();
     Vocabulary::new(&words, &read(file, CHAR_NGRAMS)?, &read(file, WORD_NGRAMS)?)
 }
@@ -105,22 +121,34 @@ pub fn read_weights(
     spec: &NetworkSpec,
     dimensions: Dimensions,
 ) -> Result<Weights, ModelError> {
-    let table = |name, width| {
-        let values = read(file, &format!("{name}.values"))?;
-        let scales = read(file, &format!("{name}.scales"))?;
-        Ok::<_, ModelError>(Table { width, values, scales }.into())
-    };
     let mut parts = BTreeMap::new();
     for (part, shape) in spec.parts(dimensions) {
-        let weight = read(file, &format!("{part}.weight"))?;
-        let bias = read(file, &format!("{part}.bias"))?;
-        parts.insert(part, Linear { shape, weight, bias });
+        parts.insert(part, read_linear(file, &part, shape)?);
     }
     Ok(Weights {
-        words: table(WORD_TABLE, spec.word_dimension)?,
-        bag: table(BAG_TABLE, spec.bag_width(dimensions))?,
+        words: read_table(file, WORD_TABLE, spec.word_dimension)?.into(),
+        bag: read_table(file, BAG_TABLE, spec.bag_width(dimensions))?.into(),
         parts,
     })
+}
+
+pub fn read_table(file: &SafeTensors<'_>, name: &str, width: usize) -> Result<Table, ModelError> {
+    let values = read(file, &format!("{name}.values"))?;
+    Ok(Table { width, values, scales: read(file, &format!("{name}.scales"))? })
+}
+
+pub fn read_linear(
+    file: &SafeTensors<'_>,
+    name: &dyn Display,
+    shape: Shape,
+) -> Result<Linear, ModelError> {
+    let weight = read(file, &format!("{name}.weight"))?;
+    Ok(Linear { shape, weight, bias: read(file, &format!("{name}.bias"))? })
+}
+
+pub fn read_text(file: &SafeTensors<'_>, name: &str) -> Result<String, ModelError> {
+    String::from_utf8(read(file, name)?)
+        .map_err(|_| ModelError::Invalid(format!("{name} is not UTF-8")))
 }
 
 fn read<T: Element>(file: &SafeTensors<'_>, name: &str) -> Result<Vec<T>, ModelError> {

@@ -2,16 +2,22 @@
 
 mod block;
 mod packing;
-mod spec;
+mod stored;
+mod tokenizer;
 mod weights;
 
+use intent_model::{SentencePooling, TransformerSpec};
 use tch::{Device, Kind, TchError, Tensor};
 
 use self::block::Block;
 use self::packing::Packed;
-pub use self::spec::{SentencePooling, TransformerSpec};
+pub(crate) use self::packing::check_pieces;
+use self::stored::table_name;
+pub use self::tokenizer::Tokenizer;
 use self::weights::{Checkpoint, Norm};
 use crate::TorchError;
+
+const EMBEDDING_NORM: &str = "embeddings.LayerNorm";
 
 #[derive(Debug, thiserror::Error)]
 pub enum TransformerError {
@@ -27,6 +33,8 @@ pub enum TransformerError {
     Length { found: usize, limit: usize },
     #[error("token {id} is beyond the transformer's vocabulary of {vocabulary}")]
     Token { id: u32, vocabulary: usize },
+    #[error("{0}")]
+    Tokenizer(String),
     #[error(transparent)]
     Torch(#[from] TorchError),
 }
@@ -55,16 +63,23 @@ impl Transformer {
         tensors: impl IntoIterator<Item = (String, Tensor)>,
         device: Device,
     ) -> Result<Self, TransformerError> {
-        spec.check()?;
-        let mut checkpoint = Checkpoint::new(tensors, device);
-        let mut table = |name: &str, rows: usize| {
-            checkpoint.take(&format!("embeddings.{name}_embeddings.weight"), &[rows, spec.width])
-        };
+        Self::from_checkpoint(spec, Checkpoint::new(tensors, Kind::Float, device))
+    }
+
+    fn from_checkpoint(
+        spec: TransformerSpec,
+        mut checkpoint: Checkpoint,
+    ) -> Result<Self, TransformerError> {
+        if let Some(problem) = spec.problem() {
+            return Err(TransformerError::Spec(problem));
+        }
+        let mut table =
+            |name: &str, rows: usize| checkpoint.take(&table_name(name), &[rows, spec.width]);
         let words = table("word", spec.vocabulary)?;
         let positions = table("position", spec.positions)?
             .f_narrow(0, spec.first_position as i64, spec.token_limit() as i64)?
             .f_add(&table("token_type", spec.segments)?.f_get(0)?)?;
-        let norm = checkpoint.norm("embeddings.LayerNorm", &spec)?;
+        let norm = checkpoint.norm(EMBEDDING_NORM, &spec)?;
         let blocks = (0..spec.layers)
             .map(|layer| Block::new(&mut checkpoint, layer, &spec))
             .collect::<Result<_, _>>()?;
@@ -87,13 +102,34 @@ impl Transformer {
         tokens = tokens.f_add_(&self.positions.f_index_select(0, &packed.positions)?)?;
         tokens = self.norm.apply(&tokens)?;
         for block in &self.blocks {
-            tokens = block.apply(&tokens, &packed)?;
+            tokens = block.apply(&tokens, |projected| {
+                packed.map_groups(projected, |group| block.attend(&group, None))
+            })?;
         }
         let pooled = packed.map_groups(&tokens, |group| match self.spec.pooling {
             SentencePooling::Mean => group.f_mean_dim(1, false, Kind::Float),
             SentencePooling::FirstToken => group.f_select(1, 0),
         })?;
         Ok(unit_rows(&pooled.f_index_select(0, &packed.rows)?)?)
+    }
+
+    /// From `[queries, length]` ids to `[queries, length, width]`. `hidden`, which is
+    /// `[queries, 1, 1, length]`, has minus infinity at padding.
+    pub(crate) fn encode_padded(
+        &self,
+        ids: &Tensor,
+        hidden: Option<&Tensor>,
+    ) -> Result<Tensor, TchError> {
+        let (queries, length) = ids.size2()?;
+        let padded = [queries, length, -1];
+        let mut words = self.words.f_index_select(0, &ids.f_view([-1])?)?.f_view(padded)?;
+        let placed = words.f_add_(&self.positions.f_narrow(0, 0, length)?)?;
+        let mut tokens = self.norm.apply(&placed.f_view([queries * length, -1])?)?;
+        for block in &self.blocks {
+            tokens = block
+                .apply(&tokens, |projected| block.attend(&projected.f_view(padded)?, hidden))?;
+        }
+        tokens.f_view(padded)
     }
 
     /// Makes the last `layers` layers trainable, or all if there are fewer, and freezes the rest.
@@ -113,6 +149,6 @@ impl Transformer {
     }
 }
 
-fn unit_rows(rows: &Tensor) -> Result<Tensor, TchError> {
+pub(crate) fn unit_rows(rows: &Tensor) -> Result<Tensor, TchError> {
     rows.f_div(&rows.f_norm_scalaropt_dim(2.0, [1], true)?.f_clamp_min(1e-12)?)
 }

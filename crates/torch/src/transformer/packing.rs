@@ -1,9 +1,10 @@
 //! A batch with no padding. Queries are sorted by length and laid end to end, so a linear layer is
 //! one product over real tokens, and each run of equal lengths is a rectangle that needs no mask.
 
+use intent_model::TransformerSpec;
 use tch::{Device, TchError, Tensor};
 
-use super::{TransformerError, TransformerSpec};
+use super::TransformerError;
 
 pub struct Packed {
     /// `[tokens]`
@@ -27,7 +28,7 @@ impl Packed {
         spec: &TransformerSpec,
         device: Device,
     ) -> Result<Self, TransformerError> {
-        queries.iter().try_for_each(|query| check(query, spec))?;
+        queries.iter().try_for_each(|query| check_pieces(query, spec))?;
         let mut order: Vec<usize> = (0..queries.len()).collect();
         order.sort_by_key(|&query| queries[query].len());
 
@@ -71,7 +72,7 @@ impl Packed {
 }
 
 /// On a GPU, an index out of range would poison the whole context.
-fn check(query: &[u32], spec: &TransformerSpec) -> Result<(), TransformerError> {
+pub fn check_pieces(query: &[u32], spec: &TransformerSpec) -> Result<(), TransformerError> {
     if !(1..=spec.token_limit()).contains(&query.len()) {
         return Err(TransformerError::Length { found: query.len(), limit: spec.token_limit() });
     }

@@ -2,22 +2,28 @@
 
 use std::collections::HashMap;
 
+use intent_model::TransformerSpec;
 use tch::{Device, Kind, TchError, Tensor};
 
-use super::{TransformerError, TransformerSpec};
+use super::TransformerError;
 
 pub struct Checkpoint {
     tensors: HashMap<String, Tensor>,
+    kind: Kind,
     device: Device,
 }
 
 impl Checkpoint {
-    pub fn new(tensors: impl IntoIterator<Item = (String, Tensor)>, device: Device) -> Self {
+    pub fn new(
+        tensors: impl IntoIterator<Item = (String, Tensor)>,
+        kind: Kind,
+        device: Device,
+    ) -> Self {
         let tensors = tensors.into_iter().map(|(name, tensor)| (plain_name(&name), tensor));
-        Self { tensors: tensors.collect(), device }
+        Self { tensors: tensors.collect(), kind, device }
     }
 
-    /// The tensor as f32 on the device.
+    /// The tensor in the checkpoint's type, on its device.
     pub fn take(&mut self, name: &str, shape: &[usize]) -> Result<Tensor, TransformerError> {
         let Some((name, tensor)) = self.tensors.remove_entry(name) else {
             return Err(TransformerError::MissingTensor(name.into()));
@@ -32,7 +38,7 @@ impl Checkpoint {
         {
             return Err(TransformerError::Values(name));
         }
-        Ok(tensor.f_to_device(self.device)?.f_to_kind(Kind::Float)?)
+        Ok(tensor.f_to_device(self.device)?.f_to_kind(self.kind)?)
     }
 
     pub fn affine(

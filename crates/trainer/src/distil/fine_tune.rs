@@ -44,10 +44,12 @@ struct Row {
 }
 
 impl Tutor {
+    /// `epochs` replaces the usual number of steps, and the cap on them.
     pub fn fine_tune(
         mut teacher: Teacher,
         labels: &Labels,
         rows: Rows<'_>,
+        epochs: Option<usize>,
         rng: &mut impl Rng,
         observe: &mut dyn FnMut(Event),
     ) -> Result<Self, TrainError> {
@@ -58,6 +60,7 @@ impl Tutor {
         let affordable = (LEARNING_FLOPS / (passes * flops_a_query(&teacher, &texts)?)) as usize;
         let steps =
             (EPOCHS * texts.len() / BATCH_SIZE).max(MIN_STEPS).min(affordable.div_ceil(BATCH_SIZE));
+        let steps = epochs.map_or(steps, |epochs| (epochs * texts.len()).div_ceil(BATCH_SIZE));
         observe(Event::Note(format!(
             "Fine-tuning the teacher's top {layers} layers for {steps} steps."
         )));
@@ -88,6 +91,11 @@ impl Tutor {
     ) -> Result<(Tensor, Tensor), TrainError> {
         let embeddings = embed_all(&self.teacher, queries, observe)?;
         Ok((self.logits(&embeddings)?.f_detach()?, embeddings))
+    }
+
+    /// The teacher, and the weight and bias that turn its embedding into logits.
+    pub fn into_parts(self) -> Result<(Teacher, Tensor, Tensor), TchError> {
+        Ok((self.teacher, self.weight.f_mul_scalar(SHARPNESS)?, self.bias))
     }
 
     fn logits(&self, embeddings: &Tensor) -> Result<Tensor, TchError> {

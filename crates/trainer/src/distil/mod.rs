@@ -16,7 +16,7 @@ use rand_chacha::ChaCha8Rng;
 use tch::{Device, Tensor};
 
 use self::augment::Augmenter;
-use self::fine_tune::Tutor;
+pub use self::fine_tune::Tutor;
 use self::words::Lexis;
 use crate::prepare::Rows;
 use crate::{Event, Recipe, TrainError};
@@ -69,7 +69,7 @@ pub fn lessons(
     let augmenter = Augmenter::new(&lexis)?;
     queries.extend(Vec::from_iter((queries.len()..count).map(|_| augmenter.query(&mut rng))));
 
-    let tutor = Tutor::fine_tune(teacher, &manifest.labels, rows, &mut rng, observe)?;
+    let tutor = Tutor::fine_tune(teacher, &manifest.labels, rows, None, &mut rng, observe)?;
     observe(Event::Note(format!(
         "The teacher is answering {} real and made-up queries.",
         queries.len()

@@ -2,7 +2,7 @@
 
 use intent_classifier::{ClassifyError, to_probabilities};
 use intent_data::LabelledQueries;
-use intent_model::{Calibration, Head, Manifest, Model};
+use intent_model::{AnyManifest, AnyNetwork, Calibration, Head, Manifest, Runnable};
 
 use super::abstention::{default_threshold, threshold_for_precision};
 use super::label_thresholds::label_thresholds;
@@ -14,19 +14,19 @@ use crate::{Threshold, TrainError};
 const MIN_ROWS: usize = 20;
 
 pub fn fit(
-    model: &Model,
+    manifest: &AnyManifest,
+    runnable: &Runnable,
     validation: &LabelledQueries,
     threshold: Threshold,
     note: &mut dyn FnMut(String),
 ) -> Result<Calibration, TrainError> {
-    let Manifest { labels, network, rules, calibration, .. } = &**model.manifest();
+    let Manifest { labels, network, rules, calibration, .. } = manifest;
     let mut calibration = calibration.clone();
-    let mut scores = logits(model, validation).map_err(ClassifyError::from)?;
-    let is_rules_alone = !network.reads_words()
-        && network.bag.word_ngrams == 0
-        && rules.iter().all(|rule| rule.force);
+    let mut scores = logits(runnable, labels, validation).map_err(ClassifyError::from)?;
+    let is_rules_alone = rules.iter().all(|rule| rule.force)
+        && matches!(network, AnyNetwork::Compact(spec) if !spec.reads_words() && spec.bag.word_ngrams == 0);
     if is_rules_alone || scores.values.len() < MIN_ROWS * scores.labels {
-        scores = Scores { values: Vec::new(), truth: Vec::new(), ..scores };
+        scores = Scores::new(scores.labels);
     } else {
         calibration.temperature = best_temperature(&scores, labels.head);
     }

@@ -6,13 +6,16 @@ mod label_thresholds;
 mod precision;
 mod scores;
 mod temperature;
+mod transformer;
 
 use intent_classifier::Classifier;
 use intent_data::LabelledQueries;
+use intent_engine::{Engine, EngineOptions};
 use intent_evaluation::{Evaluation, evaluate};
-use intent_model::{DeviceChoice, Model, ValidationFigures};
+use intent_model::{AnyModel, DeviceChoice, Model, Runnable, ValidationFigures};
 use intent_torch::TorchExecutor;
 
+pub use self::transformer::transformer;
 use crate::fit::Fitted;
 use crate::prepare::{Prepared, Rows};
 use crate::{Threshold, TrainError};
@@ -31,7 +34,10 @@ pub fn calibrate(
     threshold: Threshold,
     note: &mut dyn FnMut(String),
 ) -> Result<Model, TrainError> {
-    let calibration = calibration::fit(&model, validation, threshold, note)?;
+    let engine =
+        Runnable::compact(&model, Box::new(Engine::new(&model, EngineOptions::for_model(&model))));
+    let manifest = AnyModel::from(model.clone()).manifest();
+    let calibration = calibration::fit(&manifest, &engine, validation, threshold, note)?;
     Ok(model.with_manifest(|manifest| manifest.calibration = calibration)?)
 }
 
@@ -39,8 +45,8 @@ pub fn calibrate(
 pub fn choose_precision(model: Model, rows: Rows<'_>, threads: usize) -> Result<Model, TrainError> {
     // The CPU even after training on a GPU, whose products are less exact.
     let libtorch = TorchExecutor::spawn(&model, DeviceChoice::Cpu, threads)?;
-    let probes =
-        precision::probes(&model, &Classifier::with_executor(&model, Box::new(libtorch))?)?;
+    let reference = Classifier::with_executor(&model, Box::new(libtorch))?;
+    let probes = precision::probes(model.encoder().vocabulary().words(), &reference)?;
     let precision = precision::cheapest(&model, &probes, rows)?;
     let model = model
         .with_manifest(|manifest| (manifest.probes, manifest.precision) = (probes, precision))?;
@@ -49,11 +55,17 @@ pub fn choose_precision(model: Model, rows: Rows<'_>, threads: usize) -> Result<
 }
 
 pub fn record_validation(model: Model, validation: &LabelledQueries) -> Result<Model, TrainError> {
+    let figures = validation_figures(&Classifier::new(&model)?, validation)?;
+    Ok(model.with_manifest(|manifest| manifest.training.validation = figures)?)
+}
+
+fn validation_figures(
+    classifier: &Classifier,
+    validation: &LabelledQueries,
+) -> Result<Option<ValidationFigures>, TrainError> {
     if validation.is_empty() {
-        return Ok(model);
+        return Ok(None);
     }
-    let Evaluation { rows, accuracy, macro_f1, .. } =
-        evaluate(&Classifier::new(&model)?, validation)?;
-    let figures = ValidationFigures { rows, accuracy, macro_f1 };
-    Ok(model.with_manifest(|manifest| manifest.training.validation = Some(figures))?)
+    let Evaluation { rows, accuracy, macro_f1, .. } = evaluate(classifier, validation)?;
+    Ok(Some(ValidationFigures { rows, accuracy, macro_f1 }))
 }

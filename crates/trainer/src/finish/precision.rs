@@ -21,10 +21,9 @@ const TRIAL_QUERIES: usize = 2000;
 /// find larger errors.
 const MARGIN: f32 = 2.0 / 3.0;
 
-/// Random words, each time with a made-up one among them, so that none is a training query.
-pub fn probes(model: &Model, reference: &Classifier) -> Result<Vec<Probe>, TrainError> {
-    let mut rng = ChaCha8Rng::seed_from_u64(model.manifest().training.seed);
-    let mut words = model.encoder().vocabulary().words();
+/// Random `words`, each time with a made-up one among them, so that none is a training query.
+pub fn probes(mut words: Vec<&str>, reference: &Classifier) -> Result<Vec<Probe>, TrainError> {
+    let mut rng = ChaCha8Rng::seed_from_u64(reference.manifest().training.seed);
     words.retain(|word| word.len() <= 64);
     let queries = PROBE_LENGTHS.map(|length| {
         let made_up: String = (0..7).map(|_| rng.random_range('a'..='z')).collect();

@@ -2,9 +2,7 @@
 
 use intent_classifier::ranked;
 use intent_data::LabelledQueries;
-use intent_engine::{Engine, EngineOptions};
-use intent_model::{Executor, ExecutorError, Features, Head, Labels, Model};
-use intent_text::Tokens;
+use intent_model::{ExecutorError, Head, LabelId, Labels, Runnable};
 
 /// Bounds the logits held at once. More rows than that are sampled evenly.
 const MAX_LOGITS: usize = 4 << 20;
@@ -16,29 +14,41 @@ pub struct Scores {
     pub truth: Vec<bool>,
 }
 
-/// Leaves out rows that a rule decides, and rows with a label that the model lacks.
-pub fn logits(model: &Model, data: &LabelledQueries) -> Result<Scores, ExecutorError> {
-    let engine = Engine::new(model, EngineOptions::for_model(model));
-    let labels = model.manifest().labels.names.len();
-    let mut scores = Scores { labels, values: Vec::new(), truth: Vec::new() };
-    let (mut tokens, mut features) = (Tokens::default(), Features::default());
-    for row in (0..data.len()).step_by((data.len() * labels).div_ceil(MAX_LOGITS).max(1)) {
-        model.encoder().pipeline().tokenize(data.row(row).text, &mut tokens);
-        model.encoder().encode(&tokens, &mut features);
-        let truth: Option<Vec<_>> =
-            data.labels_of(row).map(|name| model.manifest().labels.trained_as(name)).collect();
-        let Some(truth) = truth.filter(|_| features.forced().is_empty()) else { continue };
-        engine.run(std::slice::from_ref(&features), &mut |output| {
-            scores.values.extend(output.logits)
-        })?;
-        let start = scores.truth.len();
-        scores.truth.resize(start + labels, false);
-        truth.iter().for_each(|label| scores.truth[start + label.index()] = true);
+/// Leaves out rows that the model cannot read, that a rule decides, or with a label that it lacks.
+pub fn logits(
+    Runnable { encoder, executor }: &Runnable,
+    labels: &Labels,
+    data: &LabelledQueries,
+) -> Result<Scores, ExecutorError> {
+    let ids = Vec::from_iter(data.label_names().iter().map(|name| labels.trained_as(name)));
+    let mut scores = Scores::new(labels.names.len());
+    let mut queries = Vec::new();
+    for row in data.iter().step_by((data.len() * scores.labels).div_ceil(MAX_LOGITS).max(1)) {
+        let features = encoder.features(row.text).filter(|features| features.forced().is_empty());
+        let truth: Option<Vec<LabelId>> =
+            row.labels.iter().map(|&label| ids[label as usize]).collect();
+        if let Some((features, truth)) = features.zip(truth) {
+            scores.add_truth(&truth);
+            queries.push(features);
+        }
+    }
+    for queries in queries.chunks(executor.batch_size()) {
+        executor.run(queries, &mut |output| scores.values.extend(output.logits))?;
     }
     Ok(scores)
 }
 
 impl Scores {
+    pub fn new(labels: usize) -> Self {
+        Self { labels, values: Vec::new(), truth: Vec::new() }
+    }
+
+    fn add_truth(&mut self, labels: &[LabelId]) {
+        let start = self.truth.len();
+        self.truth.resize(start + self.labels, false);
+        labels.iter().for_each(|label| self.truth[start + label.index()] = true);
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = (&[f32], &[bool])> {
         self.values.chunks(self.labels).zip(self.truth.chunks(self.labels))
     }

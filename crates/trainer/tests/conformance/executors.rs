@@ -2,9 +2,10 @@
 
 use intent_classifier::to_probabilities;
 use intent_engine::{Engine, EngineOptions, InstructionSet};
-use intent_model::{DeviceChoice, Executor, Features, Model, Precision};
+use intent_model::{DeviceChoice, Executor, Features, Model, Precision, Table};
 use intent_text::Tokens;
-use intent_torch::TorchExecutor;
+use intent_torch::{BatchBuilder, Dropout, Network, TorchExecutor, to_vec};
+use tch::{Device, Tensor};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answer {
@@ -15,6 +16,25 @@ pub struct Answer {
 
 pub fn libtorch(model: &Model) -> TorchExecutor {
     TorchExecutor::spawn(model, DeviceChoice::Cpu, 1).unwrap()
+}
+
+/// Every query's logits, end to end, from the differentiable pass.
+pub fn logits_in_training(model: &Model, queries: &[Features]) -> Vec<f32> {
+    let table = |table: &Table| {
+        Tensor::from_slice(&table.dequantise()).view([table.rows() as i64, table.width() as i64])
+    };
+    let (spec, weights) = (&model.manifest().network, model.weights());
+    let network = Network::new(spec, model.encoder().dimensions(), &weights.parts, Device::Cpu);
+    let batch = BatchBuilder::of(queries).send(Device::Cpu).unwrap();
+    let embedded = batch.embed(&table(&weights.words), &table(&weights.bag)).unwrap();
+    to_vec(&network.unwrap().forward(&batch, &embedded, Dropout::default()).unwrap().logits)
+        .unwrap()
+}
+
+pub fn logits(executor: &dyn Executor, queries: &[Features]) -> Vec<f32> {
+    let mut logits = Vec::new();
+    executor.run(queries, &mut |output| logits.extend(output.logits)).unwrap();
+    logits
 }
 
 /// An engine for each instruction set, with no word folded and with every word folded.
@@ -58,7 +78,10 @@ pub fn answers(model: &Model, executor: &dyn Executor, queries: &[Features]) -> 
 /// The widest gap in one field of the answers. A NaN is wider than any number.
 pub fn widest_gap(expected: &[Answer], actual: &[Answer], field: fn(&Answer) -> &[f32]) -> f32 {
     let values = |answers: &[Answer]| answers.iter().flat_map(field).copied().collect::<Vec<f32>>();
-    let (expected, actual) = (values(expected), values(actual));
+    gap_between(&values(expected), &values(actual))
+}
+
+pub fn gap_between(expected: &[f32], actual: &[f32]) -> f32 {
     assert_eq!(expected.len(), actual.len());
     expected.iter().zip(actual).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap_or(0.0)
 }

@@ -6,13 +6,15 @@ use intent_model::{
 use intent_text::Lexicon;
 use intent_trainer::Architecture;
 
-use crate::executors::{answers, encode, engines, libtorch, widest_gap};
+use crate::executors::{
+    answers, encode, engines, gap_between, libtorch, logits, logits_in_training, widest_gap,
+};
 
-const KNOWN: [&str; 3] =
+pub const KNOWN: [&str; 3] =
     ["what is the time in new york", "how far is paris from london", "12 kg to lb 头痛怎么办"];
 
 /// Shorter than any filter, of unknown words, of mixed words, tagged, and long.
-const QUERIES: [&str; 6] = [
+pub const QUERIES: [&str; 6] = [
     "paris",
     "zzqx",
     "londn tiem",
@@ -21,7 +23,7 @@ const QUERIES: [&str; 6] = [
     "12 kg to lb is how far from the tim in paris , new york or 7 londons ?",
 ];
 
-fn model(network: NetworkSpec, head: Head, tagged: bool) -> Model {
+pub fn model(network: NetworkSpec, head: Head, tagged: bool) -> Model {
     let names = (0..7).map(|label| format!("label {label}")).collect();
     let mut manifest = Manifest::new(network, Labels { names, head, ..Labels::default() });
     manifest.rules = vec![Rule { pattern: "kg to".into(), label: LabelId(2), force: false }];
@@ -52,6 +54,10 @@ fn assert_conforms(name: &str, model: &Model) {
     };
     let gap = widest_gap(&expected, &solo(&reference), |answer| &answer.probabilities);
     assert!(gap <= 1e-5, "{name} on libtorch depends on its batch-mates by {gap}");
+    let trained = logits_in_training(model, &queries);
+    let gap = gap_between(&trained, &logits(&reference, &queries));
+    let largest = trained.iter().fold(1.0, |a, b| b.abs().max(a));
+    assert!(gap <= 1e-4 * largest, "{name} is served {gap} away from how it is trained");
 
     for precision in Precision::ALL {
         for engine in engines(model, precision) {

@@ -1,7 +1,8 @@
-use super::TransformerError;
+use serde::{Deserialize, Serialize};
 
 /// The sizes of a BERT encoder. They are checked against its tensors before any is relied on.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct TransformerSpec {
     pub vocabulary: usize,
     /// Rows in the table of positions.
@@ -19,7 +20,8 @@ pub struct TransformerSpec {
 }
 
 /// How a query's tokens become one vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SentencePooling {
     Mean,
     FirstToken,
@@ -37,7 +39,8 @@ impl TransformerSpec {
         2.0 * self.layers as f64 * width * (4.0 * width + 2.0 * feed_forward_width)
     }
 
-    pub(super) fn check(&self) -> Result<(), TransformerError> {
+    /// Why no encoder can have these sizes, if none can.
+    pub fn problem(&self) -> Option<&'static str> {
         let sizes = [self.vocabulary, self.segments, self.layers, self.heads, self.width];
         let problem = if sizes.contains(&0) || self.feed_forward_width == 0 {
             "one of them is zero"
@@ -48,8 +51,8 @@ impl TransformerSpec {
         } else if !(self.norm_epsilon > 0.0 && self.norm_epsilon < 1.0) {
             "the layer norm's epsilon is not between 0 and 1"
         } else {
-            return Ok(());
+            return None;
         };
-        Err(TransformerError::Spec(problem))
+        Some(problem)
     }
 }
