@@ -1,5 +1,4 @@
 use std::cell::Cell;
-use std::time::Duration;
 
 use intent_engine::{Engine, EngineOptions};
 use intent_model::{
@@ -13,7 +12,7 @@ use crate::{Assessment, ClassifyError, Limits, LoadError, Options, QueryError, R
 pub struct Classifier {
     manifest: AnyManifest,
     pub(crate) encoder: AnyEncoder,
-    executor: Box<dyn Executor>,
+    pub(crate) executor: Box<dyn Executor>,
 }
 
 thread_local! {
@@ -55,22 +54,6 @@ impl Classifier {
     /// How many queries are worth gathering into one call.
     pub fn batch_size(&self) -> usize {
         self.executor.batch_size()
-    }
-
-    /// A rough upper estimate of the time to answer, at a small part of that time.
-    pub fn estimated_cost(&self, query: &str, options: &Options) -> Duration {
-        // A token begins or ends at nearly every character that is not an ASCII letter.
-        let breaks =
-            query.bytes().filter(|byte| !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | 0x80..=0xBF));
-        let tokens = (breaks.count() + 1).min(options.limits.tokens);
-        let reading = query.len() as u64 * u64::from(self.encoder.estimated_nanos_per_byte());
-        let always_attends =
-            self.manifest.network.has_attention() && self.manifest.rules.is_empty();
-        let passes = match options.explain && !always_attends {
-            true => 1 + tokens.min(crate::MAX_EXPLAINED_TOKENS) as u64,
-            false => 1,
-        };
-        Duration::from_nanos(passes * (reading + self.executor.estimated_nanos(tokens)))
     }
 
     pub fn classify(&self, query: &str, options: &Options) -> Result<Reply<'_>, ClassifyError> {

@@ -1,4 +1,4 @@
-use intent_model::{ExecutorError, PieceError};
+use intent_model::{ExecutorError, ModelError, PieceError};
 
 use crate::MAX_EXPLAINED_TOKENS;
 
@@ -32,6 +32,10 @@ pub enum ClassifyError {
 pub enum LoadError {
     #[error(transparent)]
     Executor(#[from] ExecutorError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error("it is a transformer, which only libtorch can run; drop --backend engine")]
+    TransformerOnEngine,
     #[error("its probe queries cannot be answered: {0}")]
     Unanswered(#[from] ClassifyError),
     #[error(

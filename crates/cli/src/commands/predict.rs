@@ -1,20 +1,30 @@
+use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread;
 
-use anyhow::{Result, bail};
-use intent_classifier::{Classifier, FromModel, Limits, Options};
+use anyhow::{Context, Result, bail};
+use intent_classifier::{
+    BackendChoice, Backends, Batcher, BatcherOptions, Classifier, FromModel, Limits, LoadedModel,
+    Options, Workload,
+};
 use intent_data::{DataError, Problem, QueryLines};
+use intent_model::{AnyModel, DeviceChoice};
+use intent_torch::Libtorch;
 use serde_json::{Value, json};
 
-use crate::model_file::load_classifier;
+use crate::model_file::refusal;
+use crate::say::say;
 use crate::share::parse_share;
 
 /// The most lines held at once, and the fewest that are worth a thread.
 const CHUNK_LINES: usize = 8192;
 const LINES_A_THREAD: usize = 128;
+
+/// For judging a file's queries from its size.
+const BYTES_A_LINE: u64 = 32;
 
 /// Answer a query a line with a /classify reply a line
 #[derive(clap::Args)]
@@ -42,10 +52,19 @@ pub struct Args {
     /// CPU threads [default: one for each available core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+    /// What runs the model: auto, engine or torch
+    #[arg(long, default_value = "auto")]
+    backend: BackendChoice,
+    /// auto, cpu, cuda or cuda:N. auto takes a GPU if the file is large enough to repay starting it
+    #[arg(long, default_value = "auto")]
+    device: DeviceChoice,
+    /// Say what runs the model, and why
+    #[arg(long)]
+    verbose: bool,
 }
 
 struct Predictor {
-    classifier: Classifier,
+    model: LoadedModel,
     /// The name that the server would give the file.
     name: String,
     options: Options,
@@ -60,8 +79,10 @@ struct Answers {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let limits = Limits { bytes: args.max_query_bytes, tokens: args.max_query_tokens };
+    let threads = args.threads.map_or_else(thread::available_parallelism, Ok)?.get();
+    let batcher = Batcher::start(BatcherOptions::with_threads(threads), ())?;
     let predictor = Predictor {
-        classifier: load_classifier(&args.model)?,
+        model: load(&args, &batcher)?,
         name: args.model.file_stem().unwrap_or_default().to_string_lossy().into(),
         options: Options {
             top_k: args.top_k,
@@ -69,7 +90,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             explain: args.explain,
             limits,
         },
-        threads: args.threads.map_or_else(thread::available_parallelism, Ok)?.get(),
+        threads,
     };
     let mut lines = QueryLines::open(&args.file)?;
     let (mut queries, mut refused) = (Vec::new(), 0);
@@ -99,6 +120,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn load(args: &Args, batcher: &Batcher) -> Result<LoadedModel> {
+    let libtorch = Box::new(Libtorch { threads: batcher.threads() });
+    let backends = Backends::new(args.backend, args.device, Some(libtorch))?;
+    // A pipe has no size, and counts as short.
+    let bytes = fs::metadata(&args.file).map_or(0, |file| file.len());
+    let workload = Workload::Queries((bytes / BYTES_A_LINE) as usize);
+    let model = backends.load(&AnyModel::read(&args.model)?, workload, batcher);
+    let model = model.with_context(|| refusal(&args.model))?;
+    if args.verbose {
+        say!("The model runs on {}.", model.describe());
+    }
+    Ok(model)
+}
+
 fn error_line(message: String, code: &str) -> Value {
     json!({"error": message, "code": code})
 }
@@ -116,37 +151,35 @@ fn read_chunk(lines: &mut QueryLines, queries: &mut Vec<String>) -> Result<(), D
 
 impl Predictor {
     fn answer_in_parallel(&self, queries: &[String]) -> Result<Vec<Answers>> {
+        let classifier = self.model.classifier_for(queries.len());
         let mut shares = queries.chunks(queries.len().div_ceil(self.threads).max(LINES_A_THREAD));
         let own = shares.next().unwrap_or_default();
         thread::scope(|scope| {
-            let others: Vec<_> = shares.map(|share| scope.spawn(|| self.answer(share))).collect();
+            let others: Vec<_> =
+                shares.map(|share| scope.spawn(|| self.answer(classifier, share))).collect();
             let others =
                 others.into_iter().map(|other| other.join().expect("answering does not panic"));
-            [self.answer(own)].into_iter().chain(others).collect()
+            [self.answer(classifier, own)].into_iter().chain(others).collect()
         })
     }
 
-    fn answer(&self, queries: &[String]) -> Result<Answers> {
+    fn answer(&self, classifier: &Classifier, queries: &[String]) -> Result<Answers> {
         let mut answers = Answers::default();
-        self.classifier.classify_each(
-            queries.iter().map(String::as_str),
-            &self.options,
-            |reply| {
-                let Answers { lines, refused } = &mut answers;
-                match reply {
-                    Ok(answer) => serde_json::to_writer(
-                        &mut *lines,
-                        &FromModel { model: &self.name, version: 1, answer },
-                    )?,
-                    Err(error) => {
-                        *refused += 1;
-                        write!(lines, "{}", error_line(error.to_string(), error.code()))?;
-                    }
+        classifier.classify_each(queries.iter().map(String::as_str), &self.options, |reply| {
+            let Answers { lines, refused } = &mut answers;
+            match reply {
+                Ok(answer) => serde_json::to_writer(
+                    &mut *lines,
+                    &FromModel { model: &self.name, version: 1, answer },
+                )?,
+                Err(error) => {
+                    *refused += 1;
+                    write!(lines, "{}", error_line(error.to_string(), error.code()))?;
                 }
-                lines.push(b'\n');
-                anyhow::Ok(())
-            },
-        )?;
+            }
+            lines.push(b'\n');
+            anyhow::Ok(())
+        })?;
         Ok(answers)
     }
 }

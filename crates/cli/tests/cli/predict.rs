@@ -18,6 +18,18 @@ fn every_line_gets_a_line_in_order_whatever_the_threads() {
 }
 
 #[test]
+fn libtorch_gives_the_engines_answers_in_order_and_a_missing_gpu_is_an_error() {
+    let folder = Folder::with_exam();
+    folder.write("queries.txt", &"rain\n\na song\nzzz\n".repeat(500));
+    let predict = |flags| folder.run(&format!("predict model queries.txt --verbose {flags}"));
+    let (engine, libtorch) = (predict(""), predict("--backend torch --device cpu --threads 2"));
+    engine.assert_says(0, "runs on the CPU engine");
+    libtorch.assert_says(0, "runs on libtorch (cpu)");
+    assert_eq!(field(&libtorch.json_lines(), "intent"), field(&engine.json_lines(), "intent"));
+    predict("--device cuda:99").assert_says(1, "--device cpu");
+}
+
+#[test]
 fn a_query_past_a_limit_gets_an_error_line_and_a_failing_status() {
     let outcome =
         Folder::with_exam().pipe("predict model --max-query-tokens 2", b"rain\na b c\nsong\n");
