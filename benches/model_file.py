@@ -16,7 +16,7 @@ Feed = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class ModelFile:
-    network: dict[str, Any]
+    manifest: dict[str, Any]
     tensors: dict[str, NDArray[Any]]
 
     @classmethod
@@ -24,7 +24,15 @@ class ModelFile:
         with safe_open(path, framework="numpy") as file:
             manifest = json.loads(file.metadata()["intentd"])["manifest"]
             names = file.keys()
-            return cls(manifest["network"], {name: file.get_tensor(name) for name in names})
+            return cls(manifest, {name: file.get_tensor(name) for name in names})
+
+    @property
+    def network(self) -> dict[str, Any]:
+        return dict(self.manifest["network"])
+
+    def words(self) -> list[str]:
+        """In the order of the word table's rows."""
+        return self.tensors["vocabulary.words"].tobytes().decode().split("\n")
 
     def linear(self, part: str) -> tuple[Floats, Floats]:
         """The weights, a row for each output, and the bias."""
