@@ -1,14 +1,13 @@
 //! Health checks when the device under a model fails. No real binary can be made to do that, so
 //! these tests serve a stand-in from within the process.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
 use clap::Parser;
-use intent_classifier::Classifier;
 use intent_model::{
-    Executor, ExecutorError, Features, Labels, Manifest, Model, NetworkSpec, Output,
+    AnyModel, Executor, ExecutorError, Features, Labels, Manifest, Model, NetworkSpec, Output,
+    Runnable,
 };
 use tokio::sync::oneshot;
 
@@ -19,7 +18,7 @@ use crate::transport::Listener;
 use crate::versions::{self, Admin};
 
 struct Device {
-    failures_left: Arc<AtomicUsize>,
+    failures_left: AtomicUsize,
 }
 
 impl Executor for Device {
@@ -35,6 +34,10 @@ impl Executor for Device {
             .iter()
             .for_each(|_| each(Output { logits: &[1.0, 0.0], query_vector: &[], attention: &[] }));
         Ok(())
+    }
+
+    fn is_usable(&self) -> bool {
+        self.failures_left.load(SeqCst) == 0
     }
 
     fn batch_size(&self) -> usize {
@@ -56,14 +59,11 @@ async fn statuses_after(failures: usize) -> [u16; 3] {
     let mut network = NetworkSpec::default();
     network.bag.word_ngrams = 1;
     let model = Model::random(Manifest::new(network, labels), &["a"], 1).unwrap();
-    let failures_left = Arc::new(AtomicUsize::new(0));
-    let device = Device { failures_left: failures_left.clone() };
-    let classifier = Classifier::with_executor(&model, Box::new(device)).unwrap();
-    failures_left.store(failures, SeqCst);
-
+    let device = Runnable::compact(&model, Box::new(Device { failures_left: failures.into() }));
     let service = Service::new(Catalog::new(None), Flags::parse_from([""]).limits, 1).unwrap();
+    let loaded = service.batcher.on_device(AnyModel::from(model).manifest(), device).unwrap();
     let series = service.metrics.of_version("demo", 1).unwrap();
-    versions::serve_alone(&service, ServedModel::new(&model, classifier, series));
+    versions::serve_alone(&service, ServedModel::new(loaded, series));
     let api = Box::leak(Api::new(Box::leak(service.into()), Admin::default(), Vec::new()).into());
     let listener = Listener::bind(([127, 0, 0, 1], 0).into(), None).unwrap();
     let address = listener.address().unwrap();

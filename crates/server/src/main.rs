@@ -55,7 +55,7 @@ fn run(flags: &Flags) -> anyhow::Result<()> {
     let api_key = Secret::read("INTENTD_API_KEY", flags.access.api_key_file.as_deref())?;
     let admin_token =
         Secret::read("INTENTD_ADMIN_TOKEN", flags.access.admin_token_file.as_deref())?;
-    let backend = flags.backend.choose(flags.threads)?;
+    let backends = flags.backend.choose(flags.threads)?;
     let spans = flags.spans.start()?;
 
     let catalog = Catalog::new(flags.models.default_model.clone());
@@ -64,7 +64,7 @@ fn run(flags: &Flags) -> anyhow::Result<()> {
     // These live as long as the process. Leaking them spares every request a reference count
     // that all threads would contend for.
     let service: &Service = Box::leak(service.into());
-    let admin = flags.models.follow(service, backend, admin_token)?;
+    let admin = flags.models.follow(service, backends, admin_token)?;
     let api = Box::leak(Api::new(service, admin, flags.access.cors_origins.clone()).into());
 
     let runtime = runtime(flags.threads).context("cannot start the server's threads")?;

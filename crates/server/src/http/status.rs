@@ -26,7 +26,7 @@ struct ModelSummary<'a> {
     canary: Option<Canary>,
     shadow: Option<Version>,
     architecture: &'a str,
-    backend: String,
+    backend: &'a str,
     labels: &'a [String],
     multi_label: bool,
     out_of_scope: Option<&'a str>,
@@ -60,7 +60,7 @@ fn verdict(question: &str, holds: bool) -> Response {
 fn summarise(served: &Served<ServedModel>) -> ModelSummary<'_> {
     let Served { live, pinned, canary, shadow } = served;
     let model = &live.model;
-    let manifest = model.classifier.manifest();
+    let manifest = model.loaded.manifest();
     let labels = &manifest.labels;
     ModelSummary {
         name: &model.name,
@@ -71,7 +71,7 @@ fn summarise(served: &Served<ServedModel>) -> ModelSummary<'_> {
             .map(|&(ref canary, percent)| Canary { version: canary.version, percent }),
         shadow: shadow.as_ref().map(|shadow| shadow.version),
         architecture: &manifest.training.architecture,
-        backend: model.classifier.describe_executor(),
+        backend: model.loaded.describe(),
         labels: &labels.names,
         multi_label: labels.head == Head::Sigmoid,
         out_of_scope: labels.out_of_scope.map(|id| labels.name(id)),

@@ -3,6 +3,7 @@
 //! No label takes its value from a request, and old versions are forgotten, so they stay bounded.
 
 mod counted;
+mod queue;
 mod rollout;
 mod scope;
 mod version;
@@ -12,6 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use prometheus::{IntCounterVec, IntGauge, Registry, Result, TextEncoder};
 
 pub use self::counted::Counted;
+pub use self::queue::QueueMetrics;
 use self::rollout::RolloutMetrics;
 use self::scope::Scope;
 pub use self::version::{AnswerMetrics, Comparison, VersionMetrics};
@@ -28,7 +30,7 @@ pub struct Metrics {
     unrouted: IntCounterVec,
     dropped_connections: IntCounterVec,
     pub connections: IntGauge,
-    pub queued_requests: IntGauge,
+    pub queue: QueueMetrics,
     pub rollout: RolloutMetrics,
     loaded_versions: IntGauge,
     ready: IntGauge,
@@ -69,8 +71,7 @@ impl Metrics {
             unrouted: version::request_counters(&mut no_version)?,
             dropped_connections,
             connections: server.gauge("intentd_connections", "Open connections")?,
-            queued_requests: server
-                .gauge("intentd_queued_requests", "Requests on a worker or waiting for one")?,
+            queue: QueueMetrics::new(&mut server)?,
             rollout: RolloutMetrics::new(&mut server)?,
             loaded_versions: server.gauge("intentd_loaded_versions", "Versions in memory")?,
             ready: server.gauge("intentd_ready", "1 while the server is ready, otherwise 0")?,

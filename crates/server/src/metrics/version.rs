@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use intent_classifier::{Reason, Reply};
+use intent_classifier::{BatchObserver, Reason, Reply};
 use intent_model::Features;
 use prometheus::{Histogram, IntCounter, IntCounterVec, IntGauge, Registry, Result};
 
@@ -12,12 +12,15 @@ use super::{Counted, Scope};
 use crate::service::Protocol;
 
 /// Prometheus's own buckets begin at 5 ms, a thousand times a typical answer.
-const DURATION_BUCKETS: [f64; 18] = [
+pub const DURATION_BUCKETS: [f64; 18] = [
     2e-6, 5e-6, 1e-5, 2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 1e-3, 2e-3, 5e-3, 0.01, 0.02, 0.05, 0.1, 0.5,
     2.0, 10.0,
 ];
 const CONFIDENCE_BUCKETS: [f64; 12] =
     [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0];
+
+/// One query in this many has its unknown words counted.
+const WORD_SAMPLE: u64 = 32;
 
 pub struct VersionMetrics {
     pub model: String,
@@ -27,6 +30,7 @@ pub struct VersionMetrics {
     answered: [(IntCounter, Histogram); Protocol::ALL.len()],
     queries: IntCounter,
     batch_size: Histogram,
+    compute: Histogram,
     intents: IntCounterVec,
     unsure: IntCounter,
     out_of_scope: IntCounter,
@@ -97,6 +101,11 @@ impl VersionMetrics {
                 "Queries given to the model at once",
                 &prometheus::exponential_buckets(1.0, 2.0, 13)?,
             )?,
+            compute: scope.histogram(
+                "intentd_batch_compute_seconds",
+                "Time that a worker spent running one batch",
+                &DURATION_BUCKETS,
+            )?,
             intents: scope.counters("intentd_intents_total", "Intents given", &["intent"])?,
             unsure: abstentions.with_label_values(&["unsure"]),
             out_of_scope: abstentions.with_label_values(&["out_of_scope"]),
@@ -125,6 +134,10 @@ impl VersionMetrics {
         durations.observe(took.as_secs_f64());
     }
 
+    pub fn record_batch(&self, queries: usize) {
+        self.batch_size.observe(queries as f64);
+    }
+
     pub(super) fn requests(&self) -> &IntCounterVec {
         &self.requests
     }
@@ -140,13 +153,14 @@ impl AnswerMetrics {
         }
     }
 
-    pub fn queries(&self) -> u64 {
-        self.series.queries.get()
-    }
-
-    pub fn record_batch(&self, queries: usize) {
-        self.series.queries.inc_by(queries as u64);
-        self.series.batch_size.observe(queries as f64);
+    pub fn record_query(&self, query: &Features) {
+        let series = &self.series;
+        if series.queries.get().is_multiple_of(WORD_SAMPLE) {
+            let unknown = query.words().filter(|word| word.known.is_none()).count();
+            series.words.inc_by(query.words().count() as u64);
+            series.unknown_words.inc_by(unknown as u64);
+        }
+        series.queries.inc();
     }
 
     pub fn record_reply(&self, reply: &Reply<'_>) {
@@ -165,10 +179,11 @@ impl AnswerMetrics {
     pub fn record_comparisons(&self, outcome: Comparison, queries: usize) {
         self.series.comparisons[outcome as usize].inc_by(queries as u64);
     }
+}
 
-    pub fn record_words(&self, query: &Features) {
-        let unknown = query.words().filter(|word| word.known.is_none()).count();
-        self.series.words.inc_by(query.len() as u64);
-        self.series.unknown_words.inc_by(unknown as u64);
+impl BatchObserver for VersionMetrics {
+    fn ran_batch(&self, queries: usize, compute: Duration) {
+        self.record_batch(queries);
+        self.compute.observe(compute.as_secs_f64());
     }
 }

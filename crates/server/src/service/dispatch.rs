@@ -1,19 +1,37 @@
-//! Where a request's work is done: on the spot, or in slices on the workers.
+//! Where a request's work is done: on the spot, or by the batcher.
 
-use std::borrow::Cow;
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use intent_classifier::{Batcher, BatcherOptions, Observer, Shed};
+
 use super::job::Job;
-use super::{Call, Queries, ReplyWriter, Request, ServedModel, Service, ServiceError, before};
+use super::{
+    Call, Health, Limits, ReplyWriter, Request, ServedModel, Service, ServiceError, before,
+};
+use crate::metrics::QueueMetrics;
 
-/// The most that a request may cost and still run on the thread that read it. Costs are upper
-/// estimates, so other connections wait no longer than this, and nearly always far less.
-const INLINE_BUDGET: Duration = Duration::from_micros(500);
+/// Passes on what the batcher tells.
+struct Overseer {
+    metrics: QueueMetrics,
+    health: Arc<Health>,
+}
 
-/// How long a request keeps a worker before it goes to the back of the queue. Long enough that
-/// the trip to the worker and back, tens of microseconds, hardly counts.
-const SLICE: Duration = Duration::from_millis(2);
+pub fn start_batcher(
+    limits: &Limits,
+    threads: usize,
+    metrics: QueueMetrics,
+    health: Arc<Health>,
+) -> io::Result<Batcher> {
+    let options = BatcherOptions {
+        threads,
+        max_requests: limits.max_queued_requests,
+        max_batch_queries: limits.max_batch_size,
+        max_batch_tokens: limits.max_batch_tokens,
+    };
+    Batcher::start(options, Overseer { metrics, health })
+}
 
 impl Service {
     /// Answers `request` with `model` alone. Its deadline counts from `started`.
@@ -23,19 +41,20 @@ impl Service {
         model: &Arc<ServedModel>,
         request: Request<'_>,
     ) -> Result<W, ServiceError> {
-        let mut job = Job::<W>::new(model, &request, &self.limits)?;
+        let (mut job, options) = Job::<_, W>::new(&**model, &request, &self.limits)?;
         let queries = request.queries.as_slice();
-        let outcome = if job.count_within(INLINE_BUDGET, model, queries) == queries.len() {
-            job.answer(model, queries).map(|()| job.into_writer())
-        } else {
-            // Boxed, so that a request answered on the spot does not carry room for this.
-            let work = self.classify_in_slices(job, model, request.queries);
-            Box::pin(self.in_time(started, request.timeout, work)).await
-        };
-        if let Err(ServiceError::Executor(_)) = outcome {
-            self.check_health_of(model.clone()).await;
+        if let Some(classifier) = model.loaded.inline(queries, &options) {
+            classifier.deliver(queries, &options, &mut job)?;
+            model.metrics.series.record_batch(queries.len());
+            return Ok(job.into_writer());
         }
-        outcome
+        let timeout = self.limits.request_timeout.min(request.timeout.unwrap_or(Duration::MAX));
+        let (queries, deadline) = (request.queries.into_strings(), Some(started + timeout));
+        let request = intent_classifier::Request { queries, options, deadline };
+        let job = job.holding(model.clone());
+        // Boxed, so that a request answered on the spot does not carry room for this.
+        let work = in_time(started, timeout, self.batcher.classify(&model.loaded, request, job));
+        Box::pin(work).await.map(Job::into_writer)
     }
 
     /// Runs an adapter's own long work, such as parsing a large body, on a worker.
@@ -44,56 +63,39 @@ impl Service {
         call: &Call<'_>,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, ServiceError> {
-        Box::pin(self.in_time(call.started, None, self.workers.admit()?.take_turn(work))).await
-    }
-
-    async fn in_time<T>(
-        &self,
-        started: Instant,
-        asked: Option<Duration>,
-        work: impl Future<Output = Result<T, ServiceError>>,
-    ) -> Result<T, ServiceError> {
-        let timeout = self.limits.request_timeout.min(asked.unwrap_or(Duration::MAX));
-        let outcome = before(started + timeout, work).await;
-        outcome.unwrap_or(Err(ServiceError::DeadlineExceeded { timeout }))
-    }
-
-    async fn check_health_of(&self, model: Arc<ServedModel>) {
-        if tokio::task::spawn_blocking(move || model.is_broken()).await.unwrap_or(true) {
-            self.health.mark_broken();
-        }
-    }
-
-    async fn classify_in_slices<W: ReplyWriter>(
-        &self,
-        mut job: Job<W>,
-        model: &Arc<ServedModel>,
-        queries: Queries<'_>,
-    ) -> Result<W, ServiceError> {
-        let place = self.workers.admit()?;
-        let queries = Arc::new(queries.into_owned());
-        while job.answered() < queries.as_slice().len() {
-            let (model, queries) = (model.clone(), queries.clone());
-            job = place.take_turn(move || answer_slice(job, &model, queries.as_slice())).await??;
-        }
-        Ok(job.into_writer())
+        let work = async { Ok(self.batcher.run(work).await?) };
+        Box::pin(in_time(call.started, self.limits.request_timeout, work)).await
     }
 }
 
-/// Goes by the clock, since estimates can be many times too high, and always makes progress.
-fn answer_slice<W: ReplyWriter>(
-    mut job: Job<W>,
-    model: &ServedModel,
-    queries: &[Cow<'_, str>],
-) -> Result<Job<W>, ServiceError> {
-    let started = Instant::now();
-    loop {
-        let rest = &queries[job.answered()..];
-        let count =
-            job.count_within(SLICE, model, rest).max(model.classifier.batch_size()).min(rest.len());
-        job.answer(model, &rest[..count])?;
-        if count == rest.len() || started.elapsed() >= SLICE {
-            return Ok(job);
+async fn in_time<T>(
+    started: Instant,
+    timeout: Duration,
+    work: impl Future<Output = Result<T, ServiceError>>,
+) -> Result<T, ServiceError> {
+    match before(started + timeout, work).await {
+        // The batcher may notice a moment before the timer does.
+        None | Some(Err(ServiceError::DeadlineExceeded { .. })) => {
+            Err(ServiceError::DeadlineExceeded { timeout })
         }
+        Some(outcome) => outcome,
+    }
+}
+
+impl Observer for Overseer {
+    fn queue_depth_changed(&self, change: i64) {
+        self.metrics.depth.add(change);
+    }
+
+    fn waited(&self, wait: Duration) {
+        self.metrics.wait.observe(wait.as_secs_f64());
+    }
+
+    fn shed(&self, reason: Shed) {
+        self.metrics.record_shed(reason);
+    }
+
+    fn broke_down(&self) {
+        self.health.mark_broken();
     }
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use intent_classifier::QueryError;
+use intent_classifier::{QueryError, QueueError};
 use intent_model::ExecutorError;
 
 /// Why a request has no answer. Each adapter gives these its own protocol's statuses.
@@ -33,6 +33,17 @@ pub enum ServiceError {
     Executor(#[from] ExecutorError),
     #[error("a worker failed")]
     WorkerFailed,
+}
+
+impl From<QueueError> for ServiceError {
+    fn from(error: QueueError) -> Self {
+        match error {
+            QueueError::Overloaded => Self::Overloaded,
+            // Whoever set the deadline fills in its length.
+            QueueError::Expired => Self::DeadlineExceeded { timeout: Duration::ZERO },
+            QueueError::WorkerFailed => Self::WorkerFailed,
+        }
+    }
 }
 
 impl ServiceError {

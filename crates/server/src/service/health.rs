@@ -35,7 +35,9 @@ impl Health {
     /// There is no way back: a CUDA context that has failed stays failed until the process ends.
     pub(super) fn mark_broken(&self) {
         if !self.is_broken.swap(true, Relaxed) {
-            tracing::error!("a model can no longer answer anything; the server needs a restart");
+            tracing::error!(
+                "a worker or its device has failed for good; the server needs a restart"
+            );
         }
     }
 }

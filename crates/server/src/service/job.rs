@@ -1,22 +1,15 @@
-//! One request, from its checks to its last reply. It can pause between queries and go on
-//! from another thread.
+//! One request, from its checks to its last reply.
 
-use std::borrow::Cow;
-use std::time::Duration;
+use std::ops::Deref;
 
-use intent_classifier::{Options, QueryError};
-use intent_model::Labels;
+use intent_classifier::{Answer, Options, QueryError, Recipient};
 
 use super::{Limits, ReplyWriter, Request, ServedModel, ServiceError};
 
-/// A rough upper estimate of the time to rank and encode one scored label.
-const NANOS_PER_VALUE: u64 = 150;
-
-pub struct Job<W> {
-    options: Options,
+/// It borrows its model, until it must move to a worker.
+pub struct Job<Model, W> {
+    model: Model,
     is_bulk: bool,
-    /// What each reply costs beyond running the model.
-    reply_cost: Duration,
     values: ValueCount,
     answered: usize,
     writer: W,
@@ -28,13 +21,13 @@ struct ValueCount {
     limit: usize,
 }
 
-impl<W: ReplyWriter> Job<W> {
+impl<Model: Deref<Target = ServedModel>, W: ReplyWriter> Job<Model, W> {
     /// Refuses all that can be refused without reading the queries' text.
     pub fn new(
-        model: &ServedModel,
+        model: Model,
         request: &Request<'_>,
         limits: &Limits,
-    ) -> Result<Self, ServiceError> {
+    ) -> Result<(Self, Options), ServiceError> {
         let (queries, is_bulk) = (request.queries.as_slice(), request.queries.is_bulk());
         if request.threshold.is_some_and(|threshold| !(0.0..=1.0).contains(&threshold)) {
             return Err(ServiceError::InvalidThreshold);
@@ -54,62 +47,39 @@ impl<W: ReplyWriter> Job<W> {
             explain: request.explain,
             limits: limits.of_a_query(),
         };
-        let values_per_reply = scored_labels(&model.classifier.manifest().labels, options.top_k);
+        let values_per_reply = model.loaded.classifier_for(1).scored_labels(&options);
         let mut values = ValueCount { count: 0, limit: limits.max_output_values };
         values.add(queries.len().saturating_mul(values_per_reply))?;
-        Ok(Self {
-            options,
-            is_bulk,
-            reply_cost: Duration::from_nanos(NANOS_PER_VALUE * values_per_reply as u64),
-            writer: W::new(model, &request.queries, values.count),
-            values,
-            answered: 0,
-        })
+        let writer = W::new(&model, &request.queries, values.count);
+        Ok((Self { model, is_bulk, values, answered: 0, writer }, options))
     }
 
-    pub fn answered(&self) -> usize {
-        self.answered
-    }
-
-    /// How many of `queries`, from the first, should take no longer than `budget`.
-    pub fn count_within(
-        &self,
-        budget: Duration,
-        model: &ServedModel,
-        queries: &[Cow<'_, str>],
-    ) -> usize {
-        let mut cost = Duration::ZERO;
-        let affordable = queries.iter().take_while(|query| {
-            cost += model.classifier.estimated_cost(query, &self.options) + self.reply_cost;
-            cost <= budget
-        });
-        affordable.count()
-    }
-
-    /// `queries` must be the request's next unanswered ones.
-    pub fn answer(
-        &mut self,
-        model: &ServedModel,
-        queries: &[Cow<'_, str>],
-    ) -> Result<(), ServiceError> {
-        let texts = queries.iter().map(Cow::as_ref);
-        model.classifier.classify_each(texts, &self.options, |reply| {
-            let index = self.is_bulk.then_some(self.answered);
-            let reply = reply.map_err(|cause| ServiceError::Query { index, cause })?;
-            // Unlike scored labels, these cannot be counted before the model has run.
-            let labels = reply.labels.as_ref().map_or(0, Vec::len);
-            self.values.add(labels + reply.tokens.as_ref().map_or(0, Vec::len))?;
-            model.metrics.record_reply(&reply);
-            self.writer.push(model, &reply);
-            self.answered += 1;
-            Ok::<_, ServiceError>(())
-        })?;
-        model.record_batch(queries);
-        Ok(())
+    /// `model` is another handle to the same one.
+    pub fn holding<Handle>(self, model: Handle) -> Job<Handle, W> {
+        let Self { is_bulk, values, answered, writer, .. } = self;
+        Job { model, is_bulk, values, answered, writer }
     }
 
     pub fn into_writer(self) -> W {
         self.writer
+    }
+}
+
+impl<Model: Deref<Target = ServedModel>, W: ReplyWriter> Recipient for Job<Model, W> {
+    type Error = ServiceError;
+
+    fn receive(&mut self, answer: Result<Answer<'_>, QueryError>) -> Result<(), ServiceError> {
+        let index = self.is_bulk.then_some(self.answered);
+        let Answer { reply, features, .. } =
+            answer.map_err(|cause| ServiceError::Query { index, cause })?;
+        // Unlike scored labels, these cannot be counted before the model has run.
+        let labels = reply.labels.as_ref().map_or(0, Vec::len);
+        self.values.add(labels + reply.tokens.as_ref().map_or(0, Vec::len))?;
+        self.model.metrics.record_query(features);
+        self.model.metrics.record_reply(&reply);
+        self.writer.push(&self.model, &reply);
+        self.answered += 1;
+        Ok(())
     }
 }
 
@@ -121,11 +91,4 @@ impl ValueCount {
         }
         Ok(())
     }
-}
-
-/// How many intents and parents a reply lists.
-fn scored_labels(labels: &Labels, top_k: usize) -> usize {
-    let listed = |known: usize| if top_k == 0 { known } else { known.min(top_k) };
-    let parents = labels.taxonomy.as_ref().map_or(0, |taxonomy| taxonomy.parents.len());
-    listed(labels.names.len()) + listed(parents)
 }

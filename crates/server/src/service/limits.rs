@@ -1,3 +1,4 @@
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use clap::Args;
@@ -36,8 +37,16 @@ pub struct Limits {
 
     /// The most requests on a worker or waiting for one
     #[arg(long, env = "INTENTD_MAX_QUEUED_REQUESTS", value_name = "N", value_parser = positive())]
-    #[arg(default_value_t = 256)]
+    #[arg(default_value_t = 1024)]
     pub max_queued_requests: usize,
+
+    /// The most queries in a batch on libtorch. 1 turns batching off [default: 1024 on a GPU, else 64]
+    #[arg(long, env = "INTENTD_MAX_BATCH_SIZE", value_name = "N")]
+    pub max_batch_size: Option<NonZeroUsize>,
+
+    /// The most tokens in such a batch, padding included [default: 16384 on a GPU, else 1024]
+    #[arg(long, env = "INTENTD_MAX_BATCH_TOKENS", value_name = "N")]
+    pub max_batch_tokens: Option<NonZeroUsize>,
 
     /// The most bytes in the bodies of all requests in flight. Small bodies do not count
     #[arg(long, env = "INTENTD_MAX_BUFFERED_BYTES", value_name = "N", value_parser = positive())]

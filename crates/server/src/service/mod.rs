@@ -16,7 +16,10 @@ mod limits;
 mod request;
 mod served_model;
 mod shadow;
-mod workers;
+
+use std::sync::Arc;
+
+use intent_classifier::Batcher;
 
 pub use buffers::Reservation;
 pub use call::{Call, Protocol, Summary};
@@ -31,7 +34,6 @@ pub use served_model::ServedModel;
 use self::buffers::Buffers;
 use self::catalog::Route;
 use self::shadow::Shadows;
-use self::workers::Workers;
 use crate::metrics::Metrics;
 use crate::secret::Secret;
 use crate::spans::{Span, SpanExporter};
@@ -40,23 +42,28 @@ pub struct Service {
     pub catalog: Catalog,
     pub limits: Limits,
     pub metrics: Metrics,
-    pub health: Health,
+    pub health: Arc<Health>,
+    pub batcher: Batcher,
     pub buffers: Buffers,
     pub api_key: Option<Secret>,
     pub spans: Option<SpanExporter>,
     shadows: Shadows,
-    workers: Workers,
 }
 
 impl Service {
     /// It needs no key and exports no spans until those fields are set.
     pub fn new(catalog: Catalog, limits: Limits, threads: usize) -> anyhow::Result<Self> {
         let metrics = Metrics::new()?;
-        let queued = metrics.queued_requests.clone();
+        let health = Arc::<Health>::default();
         Ok(Self {
             shadows: Shadows::start()?,
-            workers: Workers::new(threads, limits.max_queued_requests, queued),
-            health: Health::default(),
+            batcher: dispatch::start_batcher(
+                &limits,
+                threads,
+                metrics.queue.clone(),
+                health.clone(),
+            )?,
+            health,
             buffers: Buffers::new(limits.max_buffered_bytes.max(limits.max_body_bytes)),
             api_key: None,
             spans: None,

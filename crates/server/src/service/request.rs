@@ -57,7 +57,14 @@ impl<'a> Queries<'a> {
         matches!(self, Self::Bulk(_))
     }
 
-    pub fn into_owned(self) -> Queries<'static> {
+    pub fn into_strings(self) -> Vec<String> {
+        match self {
+            Self::One(query) => vec![query.into()],
+            Self::Bulk(queries) => queries.into_iter().map(Cow::into_owned).collect(),
+        }
+    }
+
+    fn into_owned(self) -> Queries<'static> {
         match self {
             Self::One(query) => Queries::One(owned(query)),
             Self::Bulk(queries) => Queries::Bulk(queries.into_iter().map(owned).collect()),

@@ -109,7 +109,8 @@ impl Copied {
                 continue;
             }
             let (texts, mut live) = (queries.iter().map(String::as_str), live.iter().copied());
-            _ = self.shadow.classifier.classify_each(texts, &self.options, |reply| {
+            let classifier = self.shadow.loaded.classifier_for(queries.len());
+            _ = classifier.classify_each(texts, &self.options, |reply| {
                 let outcome = match (reply, live.next()) {
                     (Err(_), _) => Comparison::Failed,
                     (Ok(reply), live) if live == Some(Decision::of(&reply)) => Comparison::Agreed,

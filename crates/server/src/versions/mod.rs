@@ -13,12 +13,12 @@ use std::time::Duration;
 
 use anyhow::{anyhow, bail, ensure};
 use clap::Args;
+use intent_classifier::Backends;
 use intent_registry::{Loaded, Snapshot, Source, Version};
 
 pub use self::admin::{Admin, AdminError};
 use self::keeper::Keeper;
 use self::loader::Loader;
-use crate::backend::Backend;
 use crate::flags::timeout;
 use crate::secret::Secret;
 use crate::service::{ServedModel, Service};
@@ -47,10 +47,10 @@ impl ModelFlags {
     pub fn follow(
         &self,
         service: &'static Service,
-        backend: Backend,
+        backends: Backends,
         token: Option<Secret>,
     ) -> anyhow::Result<Admin> {
-        let loader = Loader { backend, metrics: &service.metrics };
+        let loader = Loader { backends: backends.into(), service };
         let Some(location) = &self.models else {
             let model = loader.load(BUNDLED_NAME, Version::FIRST, BUNDLED_MODEL);
             serve_alone(

@@ -171,16 +171,3 @@ fn the_model_list_describes_what_is_served() {
     });
     assert_eq!(list, json!({ "models": [demo], "problems": [] }));
 }
-
-#[cfg(feature = "torch")]
-#[test]
-fn libtorch_agrees_with_the_engine() {
-    let intents_from = |backend| {
-        let server = Server::start(&models::small(), &["--backend", backend, "--device", "cpu"]);
-        let answer = server.classify(json!({ "queries": QUERIES })).answer();
-        Value::from_iter(
-            answer["results"].as_array().unwrap().iter().map(|row| row["intent"].clone()),
-        )
-    };
-    assert_eq!(intents_from("torch"), intents_from("engine"));
-}

@@ -38,6 +38,7 @@ fn a_full_queue_refuses_long_work_and_nothing_else() {
     let response = server.classify(medium_request());
     response.assert_refused(503, "overloaded", "try again");
     assert_eq!(response.headers["retry-after"], "1");
+    assert_eq!(server.metric(r#"intentd_shed_requests_total{reason="overloaded"}"#), 1.0);
 
     assert_eq!(server.get("/classify?q=time").answer()["reason"], "model");
     assert_eq!(server.get("/healthz").answer(), json!({ "live": true }));
@@ -49,6 +50,7 @@ fn work_stops_when_its_caller_leaves() {
     drop(caller);
     server.wait_for_metric("intentd_queued_requests", 0.0);
     server.wait_for_metric(r#"intentd_requests_total{model="demo",status="499"}"#, 1.0);
+    assert_eq!(server.metric(r#"intentd_shed_requests_total{reason="abandoned"}"#), 1.0);
 
     // The only worker has left the huge request for good once it has answered another.
     server.classify(medium_request()).answer();
@@ -93,5 +95,6 @@ fn a_caller_can_set_a_shorter_deadline() {
     let mut request = huge_request();
     request["timeout_ms"] = 50.into();
     server.classify(request).assert_refused(504, "deadline_exceeded", "within 50ms");
+    assert_eq!(server.metric(r#"intentd_shed_requests_total{reason="expired"}"#), 1.0);
     assert_eq!(server.metric(r#"intentd_requests_total{model="demo",status="504"}"#), 1.0);
 }

@@ -3,6 +3,8 @@
 mod access;
 mod admin;
 mod bad_requests;
+#[cfg(feature = "torch")]
+mod batching;
 mod classify;
 #[cfg(feature = "otel")]
 mod collector;
