@@ -47,8 +47,9 @@ fn configure(folder: &Path, address: SocketAddr, replicas: &[SocketAddr]) -> Str
     let scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
         .map(|module| format!("{module}_temp_path {module};"))
         .concat();
+    // Only root heeds `user`, and would otherwise need a group named nobody.
     let settings = format!(
-        "daemon off; pid nginx.pid; error_log stderr; events {{}}
+        "daemon off; user root; pid nginx.pid; error_log stderr; events {{}}
         http {{
             access_log off; {scratch}
             upstream replicas {{ {servers} keepalive 8; }}

@@ -12,7 +12,7 @@ models:
   # Or a volume that holds a repository, such as {persistentVolumeClaim: {claimName: models}}.
   volume: {}
 
-# Any other flag as its variable, such as INTENTD_LOG_LEVEL: debug, and a bucket's AWS_ settings.
+# Any other flag as its variable, such as INTENTD_DEFAULT_MODEL: search, and the AWS_ settings.
 env: {}
 # Secrets whose keys become variables: INTENTD_API_KEY, INTENTD_ADMIN_TOKEN, AWS_ACCESS_KEY_ID and
 # AWS_SECRET_ACCESS_KEY.
