@@ -25,7 +25,7 @@ pub use canary::{Canary, Percent};
 pub use error::{Error, InvalidValue};
 pub use follow::{Follower, Loaded, Problem, ProblemKind, Served, Snapshot, Source};
 pub use name::ModelName;
-pub use publish::Release;
+pub use publish::{Release, read_to_publish};
 pub use repository::Repository;
 pub use rollout::{Action, Change};
 pub use status::{Check, Status};

@@ -1,9 +1,12 @@
 //! Adding a version.
 
+use std::path::Path;
+
 use crate::layout::Entry;
 use crate::repository::MAX_ATTEMPTS;
 use crate::rollout::pin_live;
 use crate::status::Survey;
+use crate::storage::read_file;
 use crate::{Canary, Check, Error, InvalidValue, ModelName, Percent, Repository, Version};
 
 /// What a new version does at first.
@@ -15,6 +18,11 @@ pub enum Release {
     Shadow,
     /// Waits to be promoted.
     Hold,
+}
+
+/// `None` if there is no such file. One that is too large for a repository is refused unread.
+pub fn read_to_publish(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    read_file(path, Entry::Model(Version::FIRST))
 }
 
 impl Repository {

@@ -1,4 +1,3 @@
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -7,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use intent_classifier::Classifier;
 use intent_data::LabelledQueries;
 use intent_evaluation::compare;
-use intent_registry::{ModelName, Percent, Release, Repository, Status, Version};
+use intent_registry::{ModelName, Percent, Release, Repository, Status, Version, read_to_publish};
 use serde::Serialize;
 
 use super::compare::{MaxLoss, TOO_MUCH_LOST, tabulate};
@@ -66,8 +65,8 @@ struct Receipt {
 pub fn run(args: Args) -> Result<ExitCode> {
     let repository = Repository::open(&args.to)?;
     // Read once, so that the bytes that were checked are the bytes that are published.
-    let bytes = fs::read(&args.model)
-        .with_context(|| format!("cannot read the model {}", args.model.display()))?;
+    let bytes = read_to_publish(&args.model)?
+        .with_context(|| format!("cannot read the model {}: no such file", args.model.display()))?;
     let new = classifier_from_bytes(&bytes)
         .with_context(|| format!("refusing the model {}", args.model.display()))?;
     let exam = (!args.gate.is_empty()).then(|| args.reading.read(&args.gate)).transpose()?;

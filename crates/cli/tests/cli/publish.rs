@@ -51,12 +51,14 @@ fn publishers_at_once_each_get_a_version_of_their_own() {
 }
 
 #[test]
-fn a_damaged_model_or_a_name_that_is_a_path_publishes_nothing() {
+fn a_damaged_or_huge_model_or_a_name_that_is_a_path_publishes_nothing() {
     let folder = Folder::with_versions(0);
     let mut bytes = folder.read("model");
     *bytes.last_mut().unwrap() ^= 1;
     fs::write(folder.path("damaged"), bytes).unwrap();
     folder.publish("damaged").assert_says(1, "refusing the model damaged: its checksum");
+    fs::File::create(folder.path("sparse")).unwrap().set_len(5 << 30).unwrap();
+    folder.publish("sparse").assert_says(1, "it is over 4096 MiB");
     folder.publish("absent").assert_says(1, "cannot read the model absent");
     folder.run("publish model --to models --name ../a").assert_says(2, "a model's name is");
     folder.publish("model --canary 5 --hold").assert_says(2, "cannot be used with");
