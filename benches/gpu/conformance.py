@@ -22,7 +22,9 @@ def run(rig: Rig) -> Iterator[Check]:
     presets = [*tomllib.loads(PRESETS.read_text()), "transformer"]
     presets = presets if rig.on_gpu else SMALL_RUN_PRESETS
     unseen = rig.write_lines("unseen.txt", models.texts(models.data(rig, QUERIES, seed=2)))
-    models.data(rig, rig.sizes.model_rows)  # before the jobs, which would each write it
+    # Before the jobs, which would each write them.
+    models.data(rig, rig.sizes.model_rows)
+    models.validation(rig)
 
     def against_cpu(preset: str) -> Check:
         model = models.trained(rig, preset)

@@ -25,6 +25,11 @@ def data(rig: Rig, rows: int, seed: int = 0) -> Path:
     return path
 
 
+def validation(rig: Rig) -> Path:
+    """The first training rows, so that no label is unknown. They only calibrate."""
+    return data(rig, min(rig.sizes.model_rows, 1000))
+
+
 def texts(labelled: Path) -> list[str]:
     return [line.split("\t")[0] for line in labelled.read_text().splitlines()[1:]]
 
@@ -41,8 +46,7 @@ def trained(rig: Rig, architecture: str, seed: int = 0) -> Path:
         rules = {text.split()[0]: label for text, label in labelled}
         lines = [f"{pattern}\t{label}" for pattern, label in rules.items()]
         flags += ["--rules", rig.write_lines("rules.tsv", ["pattern\tlabel", *lines])]
-    # Validating on the same rows makes sure that no label is unknown.
-    flags += ["--valid", rows, "--epochs", 1, "--device", rig.device, "--threads", 2]
+    flags += ["--valid", validation(rig), "--epochs", 1, "--device", rig.device, "--threads", 1]
     rig.run("intent", "train", rows, "--out", path, *flags)
     return path
 
