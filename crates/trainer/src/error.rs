@@ -52,9 +52,9 @@ pub enum TrainError {
     NotCheckpoint(PathBuf),
     #[error("--precision needs at least 20 validation rows; give --valid, or more data")]
     TooFewToFitPrecision,
-    #[error("the trained model is not usable: {0}")]
+    #[error("the trained model is not usable")]
     Model(#[from] ModelError),
-    #[error("the trained model is not usable: {0}")]
+    #[error("the trained model is not usable")]
     Load(#[from] LoadError),
     #[error(transparent)]
     Classify(#[from] ClassifyError),
