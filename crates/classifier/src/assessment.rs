@@ -1,9 +1,7 @@
-//! From logits to probabilities, and from probabilities to a decision.
+//! From probabilities to a decision.
 
 use intent_model::{AnyManifest, Features, Head, LabelId};
 use intent_text::Tokens;
-use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Sigmoid, Softmax};
 
 use crate::Reason;
 use crate::ranking::top;
@@ -28,16 +26,6 @@ pub struct Decision {
     pub reason: Reason,
     /// For a multi-label model, every chosen label, most probable first. Otherwise empty.
     pub labels: Vec<LabelId>,
-}
-
-/// Turns logits into probabilities in place.
-pub fn to_probabilities(logits: &mut [f32], head: Head, temperature: f32) {
-    let sharpness = temperature.recip();
-    logits.iter_mut().for_each(|logit| *logit *= sharpness);
-    match head {
-        Head::Softmax => _ = Softmax::new_mut(logits).dispatch(),
-        Head::Sigmoid => Sigmoid {}.map_mut(logits),
-    }
 }
 
 impl Assessment<'_> {

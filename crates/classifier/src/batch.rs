@@ -134,7 +134,7 @@ fn probabilities<'s>(
     scores: &'s mut [f32],
 ) -> Result<&'s [f32], QueryError> {
     let head = manifest.labels.head;
-    to_probabilities(scores, head, manifest.calibration.temperature);
+    to_probabilities(scores, head, &manifest.calibration);
     for forced in features.forced() {
         if head == Head::Softmax {
             scores.fill(0.0);

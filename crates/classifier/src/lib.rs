@@ -13,12 +13,13 @@ mod cost;
 mod error;
 mod explain;
 mod options;
+mod probabilities;
 mod probes;
 mod ranking;
 mod recipient;
 mod reply;
 
-pub use assessment::{Assessment, Decision, to_probabilities};
+pub use assessment::{Assessment, Decision};
 pub use backend::{BackendChoice, BackendError, Backends, Workload};
 pub use batcher::{
     BatchObserver, Batcher, BatcherOptions, LoadedModel, Observer, QueueError, Request, Shed,
@@ -27,6 +28,7 @@ pub use classifier::Classifier;
 pub use error::{ClassifyError, LoadError, QueryError};
 pub use explain::MAX_EXPLAINED_TOKENS;
 pub use options::{Limits, Options};
+pub use probabilities::{familiarity, to_probabilities};
 pub use probes::largest_difference;
 pub use ranking::ranked;
 pub use recipient::{Answer, Recipient};

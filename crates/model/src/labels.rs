@@ -54,6 +54,10 @@ pub struct Taxonomy {
 pub struct Calibration {
     /// Divides the logits.
     pub temperature: f32,
+    /// Under a softmax head whose logits are all low for unfamiliar queries: the log of softmax's
+    /// divisor around which a query's probabilities begin to give way to an even guess.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<f32>,
     /// For each label, the least probability at which it is chosen.
     pub thresholds: Vec<f32>,
 }
@@ -110,7 +114,7 @@ impl Calibration {
             Head::Softmax => 0.0,
             Head::Sigmoid => 0.5,
         };
-        Self { temperature: 1.0, thresholds: vec![threshold; labels.names.len()] }
+        Self { temperature: 1.0, background: None, thresholds: vec![threshold; labels.names.len()] }
     }
 
     pub(crate) fn validate(&self, labels: &Labels) -> Result<(), ModelError> {
@@ -118,6 +122,7 @@ impl Calibration {
             self.temperature.is_normal() && self.temperature > 0.0,
             "its temperature is not a positive number"
         );
+        require!(self.background.is_none_or(f32::is_finite), "its background is not a number");
         require!(
             self.thresholds.len() == labels.names.len()
                 && self.thresholds.iter().all(|threshold| (0.0..=1.0).contains(threshold)),

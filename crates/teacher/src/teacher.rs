@@ -88,6 +88,11 @@ impl Teacher {
         Ok(self.transformer.embed(queries)?)
     }
 
+    /// See [`Transformer::prefer_speed`].
+    pub fn prefer_speed(&mut self) {
+        self.transformer.prefer_speed();
+    }
+
     /// Makes just the last `layers` layers trainable, and returns their parameters.
     pub fn unfreeze_top(&mut self, layers: usize) -> Result<Vec<Tensor>, TeacherError> {
         Ok(self.transformer.unfreeze_top(layers)?)

@@ -89,7 +89,7 @@ impl Settings {
             patience: 1.0,
             batch_size: 128,
             learning_rate: 4e-3,
-            table_learning_rate: 0.1,
+            table_learning_rate: 0.3,
             dropout: 0.1,
             input_dropout: 0.0,
             token_dropout: 0.0,

@@ -11,6 +11,9 @@ use crate::{Architecture, Event, Recipe, TrainError, distil, finish};
 const VALIDATION_SHARE: f64 = 0.1;
 const MAX_VALIDATION_ROWS: f64 = 10_000.0;
 
+/// A teacher's student does not overfit, so its rows are only for calibration, and these suffice.
+const CALIBRATION_ROWS: f64 = 500.0;
+
 /// With fewer rows than this, a tenth is too much to lose, and a second fit costs little
 /// unless there is a teacher.
 const REFIT_BELOW: usize = 5_000;
@@ -62,7 +65,12 @@ pub(crate) fn hold_out(
     recipe: &Recipe,
     observe: &mut dyn FnMut(Event),
 ) -> (LabelledQueries, LabelledQueries) {
-    let share = VALIDATION_SHARE.min(MAX_VALIDATION_ROWS / data.len() as f64);
+    let rows = data.len() as f64;
+    let share = match recipe.teacher {
+        Some(_) => (CALIBRATION_ROWS / rows).clamp(VALIDATION_SHARE / 2.0, VALIDATION_SHARE),
+        None => VALIDATION_SHARE,
+    };
+    let share = share.min(MAX_VALIDATION_ROWS / rows);
     let split = validation_split(data, share, recipe.seed);
     observe(Event::Note(match split.held_out.len() {
         0 => "There are too few rows to hold any out, so the model is not validated.".into(),
@@ -113,9 +121,10 @@ impl<'a> Run<'a> {
             self.observe,
         )?;
         let model = finish::assemble(&prepared, fitted)?;
-        let model = finish::calibrate(model, rows.validation, recipe.threshold, &mut |note| {
-            self.note(note)
-        })?;
+        let model =
+            finish::calibrate(model, &prepared, rows.validation, recipe.threshold, &mut |note| {
+                self.note(note)
+            })?;
         let model = finish::choose_precision(model, rows, recipe.threads)?;
         Ok((finish::record_validation(model, rows.validation)?, schedule))
     }

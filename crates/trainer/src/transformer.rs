@@ -2,12 +2,11 @@
 
 use intent_data::LabelledQueries;
 use intent_model::{Manifest, TransformerModel, TransformerSpec};
-use intent_teacher::Teacher;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::architecture::unusable;
-use crate::distil::Tutor;
+use crate::distil::{Tutor, load_teacher};
 use crate::prepare::{self, Rows};
 use crate::train::{hold_out, note_merged_labels};
 use crate::{Architecture, DEFAULT_PRESET, Event, Recipe, TrainError, finish};
@@ -48,8 +47,7 @@ pub fn train_transformer(
         }
     };
 
-    observe(Event::Note(format!("The teacher is {teacher}.")));
-    let teacher = Teacher::load(teacher, device, &mut |note| observe(Event::Note(note)))?;
+    let teacher = load_teacher(teacher, device, observe)?;
     let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
     let tutor = Tutor::fine_tune(teacher, &compact.labels, rows, epochs, &mut rng, observe)?;
     let (teacher, weight, bias) = tutor.into_parts()?;
@@ -62,7 +60,5 @@ pub fn train_transformer(
     let model = TransformerModel::new(manifest, teacher.tokenizer_json().into(), weights.into())?;
     let words = teacher.whole_words();
     drop(teacher);
-    finish::transformer(model, &words, rows.validation, recipe, &mut |note| {
-        observe(Event::Note(note))
-    })
+    finish::transformer(model, &words, rows, recipe, &mut |note| observe(Event::Note(note)))
 }

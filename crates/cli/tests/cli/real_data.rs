@@ -28,6 +28,41 @@ fn clinc150_reaches_its_target_with_nothing_pretrained() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data, and downloads from huggingface.co"]
+fn ten_examples_a_label_and_the_default_teacher_give_a_model_that_knows_what_it_does_not_know() {
+    let folder = folder_with_data();
+    let rows_of = |file: &str| {
+        let text = String::from_utf8(folder.read(&format!("data/clinc150/{file}"))).unwrap();
+        Vec::from_iter(text.lines().skip(1).map(|line| format!("{line}\n")))
+    };
+    // Both files are in blocks of one label.
+    let every_tenth_label = |file, block, kept| {
+        let rows = rows_of(file);
+        let rows = rows.chunks(block).step_by(10).flat_map(|rows| &rows[..kept]).cloned();
+        String::from_iter(["text\tlabel\n".to_owned()].into_iter().chain(rows))
+    };
+    folder.write("few.tsv", &every_tenth_label("train.tsv", 100, 10));
+    folder.write("valid.tsv", &every_tenth_label("valid.tsv", 20, 20));
+
+    folder.succeed("train few.tsv --teacher none --out alone");
+    folder.succeed("train few.tsv --teacher auto --out model");
+    let [alone, taught] =
+        ["alone", "model"].map(|model| figure(&folder, &format!("{model} valid.tsv"), "accuracy"));
+    assert!(taught > alone + 0.03, "{taught} against {alone}");
+
+    let refused = |queries: Vec<String>| {
+        let replies = folder.predict("", &queries.join("\n"));
+        replies.iter().filter(|reply| reply["intent"].is_null()).count() * 100 / replies.len()
+    };
+    let unknown = rows_of("oos_valid.tsv").into_iter().map(|row| row.replace("\toos\n", ""));
+    let unknown = refused(unknown.collect());
+    let letters = |seed: u64| seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).to_le_bytes();
+    let word = |seed| String::from_iter(letters(seed).map(|byte| char::from(b'a' + byte % 26)));
+    let gibberish = refused((1..=200).map(word).collect());
+    assert!(unknown >= 70 && gibberish >= 95, "{unknown}% and {gibberish}%");
+}
+
+#[test]
 #[ignore = "needs ../shared/data"]
 fn nlupp_banking_is_multi_label_with_no_flag_and_keeps_its_accuracy() {
     let folder = folder_with_data();

@@ -53,6 +53,8 @@ pub struct Transformer {
     positions: Tensor,
     norm: Norm,
     blocks: Vec<Block>,
+    /// What [`Self::embed`] computes in.
+    arithmetic: Kind,
 }
 
 impl Transformer {
@@ -83,11 +85,20 @@ impl Transformer {
         let blocks = (0..spec.layers)
             .map(|layer| Block::new(&mut checkpoint, layer, &spec))
             .collect::<Result<_, _>>()?;
-        Ok(Self { spec, words, positions, norm, blocks })
+        Ok(Self { spec, words, positions, norm, blocks, arithmetic: Kind::Float })
     }
 
     pub fn spec(&self) -> &TransformerSpec {
         &self.spec
+    }
+
+    /// Has [`Self::embed`] compute in bfloat16 on a CPU with instructions for it. That is exact
+    /// enough to train and to teach with, and elsewhere it would be slower than `f32`.
+    pub fn prefer_speed(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        if self.words.device() == Device::Cpu && is_x86_feature_detected!("avx512bf16") {
+            self.arithmetic = Kind::BFloat16;
+        }
     }
 
     /// From token ids to `[queries, width]`, each row of unit length. Nothing is padded, so a
@@ -100,7 +111,7 @@ impl Transformer {
         let packed = Packed::new(queries, &self.spec, device)?;
         let mut tokens = self.words.f_index_select(0, &packed.ids)?;
         tokens = tokens.f_add_(&self.positions.f_index_select(0, &packed.positions)?)?;
-        tokens = self.norm.apply(&tokens)?;
+        tokens = self.norm.apply(&tokens)?.f_to_kind(self.arithmetic)?;
         for block in &self.blocks {
             tokens = block.apply(&tokens, |projected| {
                 packed.map_groups(projected, |group| block.attend(&group, None))
@@ -108,7 +119,7 @@ impl Transformer {
         }
         let pooled = packed.map_groups(&tokens, |group| match self.spec.pooling {
             SentencePooling::Mean => group.f_mean_dim(1, false, Kind::Float),
-            SentencePooling::FirstToken => group.f_select(1, 0),
+            SentencePooling::FirstToken => group.f_select(1, 0)?.f_to_kind(Kind::Float),
         })?;
         Ok(unit_rows(&pooled.f_index_select(0, &packed.rows)?)?)
     }

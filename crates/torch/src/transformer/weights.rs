@@ -81,8 +81,10 @@ impl Affine {
         Ok(Self { weight: Tensor::f_cat(&weights, 0)?, bias: Tensor::f_cat(&biases, 0)? })
     }
 
+    /// In the type of `rows`, while the weights keep theirs for small updates to add up in.
     pub fn apply(&self, rows: &Tensor) -> Result<Tensor, TchError> {
-        rows.f_linear(&self.weight, Some(&self.bias))
+        let kind = rows.f_kind()?;
+        rows.f_linear(&self.weight.f_to_kind(kind)?, Some(self.bias.f_to_kind(kind)?))
     }
 
     pub fn parameters(&self) -> [&Tensor; 2] {

@@ -1,10 +1,10 @@
 //! Makes up queries near the real ones. They need not keep their intent: the teacher labels them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use intent_text::is_written_without_spaces;
 use rand::Rng;
 use rand::seq::IndexedRandom;
-use tch::TchError;
+use tch::{TchError, Tensor};
 
 use super::words::Lexis;
 
@@ -20,15 +20,29 @@ const ANY: f64 = 0.05;
 
 const NEIGHBOURS: usize = 12;
 
+/// The share of queries with a real one's phrasing and another topic, which show the student what
+/// an unknown intent looks like. They keep the data's commonest words, which are mostly grammar,
+/// and each other word is replaced with this chance.
+const OFF_TOPIC: f64 = 0.15;
+const FRAME_WORDS: usize = 60;
+const TOPIC_REPLACED: f64 = 0.8;
+
 pub struct Augmenter<'a> {
     lexis: &'a Lexis,
     neighbours: HashMap<&'a str, Vec<usize>>,
+    frame: HashSet<&'a str>,
 }
 
 impl<'a> Augmenter<'a> {
-    pub fn new(lexis: &'a Lexis) -> Result<Self, TchError> {
+    /// `embeddings` has a row for each word.
+    pub fn new(lexis: &'a Lexis, embeddings: &Tensor) -> Result<Self, TchError> {
         let words = lexis.words.iter().map(String::as_str);
-        Ok(Self { lexis, neighbours: words.zip(lexis.neighbours(NEIGHBOURS)?).collect() })
+        let frame = words.clone().take(FRAME_WORDS.min(lexis.query_words / 10)).collect();
+        Ok(Self {
+            lexis,
+            frame,
+            neighbours: words.zip(lexis.neighbours(embeddings, NEIGHBOURS)?).collect(),
+        })
     }
 
     /// Never empty.
@@ -41,9 +55,21 @@ impl<'a> Augmenter<'a> {
                 &other[rng.random_range(0..other.len())..],
             );
         }
-        let words: Vec<&str> =
-            start.iter().chain(end).filter_map(|word| self.vary(word, rng)).collect();
+        let real = start.iter().chain(end);
+        let words: Vec<&str> = match rng.random_bool(OFF_TOPIC) {
+            true => real.map(|word| self.change_topic(word, rng)).collect(),
+            false => real.filter_map(|word| self.vary(word, rng)).collect(),
+        };
         if words.is_empty() { start[0].clone() } else { join(&words) }
+    }
+
+    fn change_topic(&self, word: &'a str, rng: &mut impl Rng) -> &'a str {
+        if self.frame.contains(word) || !rng.random_bool(TOPIC_REPLACED) {
+            return word;
+        }
+        // Squaring favours the front of the list, where the commoner words are.
+        let place = rng.random::<f64>().powi(2) * self.lexis.words.len() as f64;
+        &self.lexis.words[place as usize]
     }
 
     fn real_query(&self, rng: &mut impl Rng) -> &'a [String] {

@@ -14,7 +14,7 @@ use crate::fit::{cross_entropy, indicators, rate_at, shuffled_batches};
 use crate::prepare::Rows;
 use crate::{Event, TrainError};
 
-/// The teacher's arithmetic for learning: about four minutes on two cores.
+/// The teacher's arithmetic for learning: about four minutes on two cores without bfloat16.
 const LEARNING_FLOPS: f64 = 26e12;
 const EPOCHS: usize = 4;
 /// Small data gets more epochs, to reach this many steps.
@@ -83,14 +83,8 @@ impl Tutor {
         Ok(tutor)
     }
 
-    /// The logits and the embedding of each query.
-    pub fn answer(
-        &self,
-        queries: &[impl AsRef<str>],
-        observe: &mut dyn FnMut(Event),
-    ) -> Result<(Tensor, Tensor), TrainError> {
-        let embeddings = embed_all(&self.teacher, queries, observe)?;
-        Ok((self.logits(&embeddings)?.f_detach()?, embeddings))
+    pub fn teacher(&self) -> &Teacher {
+        &self.teacher
     }
 
     /// The teacher, and the weight and bias that turn its embedding into logits.
@@ -98,7 +92,7 @@ impl Tutor {
         Ok((self.teacher, self.weight.f_mul_scalar(SHARPNESS)?, self.bias))
     }
 
-    fn logits(&self, embeddings: &Tensor) -> Result<Tensor, TchError> {
+    pub fn logits(&self, embeddings: &Tensor) -> Result<Tensor, TchError> {
         embeddings.f_mul_scalar(SHARPNESS)?.f_linear(&self.weight, Some(&self.bias))
     }
 
@@ -137,8 +131,8 @@ impl Tutor {
     }
 
     fn accuracy(&self, rows: &[Row]) -> Result<f64, TrainError> {
-        let (logits, _) =
-            self.answer(&Vec::from_iter(rows.iter().map(|row| &row.text)), &mut |_| {})?;
+        let texts = Vec::from_iter(rows.iter().map(|row| &row.text));
+        let logits = self.logits(&embed_all(&self.teacher, &texts, &mut |_| {})?)?;
         let chosen = Vec::<i64>::try_from(logits.f_argmax(1, false)?)?;
         let right =
             rows.iter().zip(chosen).filter(|(row, chosen)| row.labels == [*chosen as usize]);

@@ -4,25 +4,27 @@
 mod augment;
 mod embed;
 mod fine_tune;
+mod second_opinion;
 mod words;
 
 use intent_data::WordVectors;
 use intent_model::{Labels, Manifest};
 use intent_teacher::Teacher;
 use intent_text::normalise;
-use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
+use rand::seq::{IndexedRandom, index};
 use rand_chacha::ChaCha8Rng;
 use tch::{Device, Tensor};
 
 use self::augment::Augmenter;
+use self::embed::embed_all;
 pub use self::fine_tune::Tutor;
 use self::words::Lexis;
 use crate::prepare::Rows;
 use crate::{Event, Recipe, TrainError};
 
-/// The teacher's arithmetic for answering queries: about four minutes on two cores. Data of any
-/// size costs no more.
+/// The teacher's arithmetic for answering queries: about four minutes on two cores without
+/// bfloat16. Data of any size costs no more.
 const ANSWERING_FLOPS: f64 = 26e12;
 
 /// Little is gained from more variations on one row.
@@ -34,11 +36,11 @@ const MAX_LOGITS: usize = 128 << 20;
 pub struct Lessons {
     /// Of the queries' words and the teacher's own. The student gets a row for each.
     pub vectors: WordVectors,
-    /// The user's own queries, then made-up ones.
+    /// The user's own queries, then made-up ones, then each word alone.
     pub queries: Vec<String>,
     /// How many of `queries`, from the first, are labelled training rows.
     pub labelled: usize,
-    /// The fine-tuned teacher's output, with a row for each query.
+    /// What the student should answer, with a row for each query.
     pub logits: Tensor,
     pub embeddings: Tensor,
 }
@@ -53,30 +55,48 @@ pub fn lessons(
     observe: &mut dyn FnMut(Event),
 ) -> Result<Lessons, TrainError> {
     let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
-    observe(Event::Note(format!("The teacher is {teacher}.")));
-    let teacher = Teacher::load(teacher, device, &mut |note| observe(Event::Note(note)))?;
+    let teacher = load_teacher(teacher, device, observe)?;
     let texts: Vec<&str> = rows.training.iter().map(|row| row.text).collect();
     let count = affordable_queries(&teacher, &manifest.labels, &texts, recipe.unlabelled.len())?;
 
     // Labelled and unlabelled queries each take at most a third, which leaves room for variations.
-    let labelled = sample(&texts, count / 3, &mut rng);
-    let unlabelled = sample(&recipe.unlabelled, count / 3, &mut rng);
-    let mut queries: Vec<String> = labelled.iter().map(|text| normalise(text)).collect();
-    queries.extend(unlabelled.iter().map(|text| normalise(text)).filter(|text| !text.is_empty()));
+    let labelled = index::sample(&mut rng, texts.len(), texts.len().min(count / 3));
+    let labelled = rows.training.select(&labelled.into_vec());
+    let unlabelled = recipe.unlabelled.choose_multiple(&mut rng, count / 3);
+    let mut queries = Vec::from_iter(labelled.iter().map(|row| normalise(row.text)));
+    queries.extend(unlabelled.map(|text| normalise(text)).filter(|text| !text.is_empty()));
 
-    observe(Event::Note("Starting the word vectors from the teacher.".into()));
+    // Synonyms come from the teacher as it is, since fine-tuning draws a topic's words together.
+    observe(Event::Note("Making up queries near the real ones.".into()));
     let lexis = Lexis::new(&teacher, &manifest.text, &queries, recipe.min_count)?;
-    let augmenter = Augmenter::new(&lexis)?;
+    let augmenter = Augmenter::new(&lexis, &embed_all(&teacher, &lexis.words, observe)?)?;
     queries.extend(Vec::from_iter((queries.len()..count).map(|_| augmenter.query(&mut rng))));
 
     let tutor = Tutor::fine_tune(teacher, &manifest.labels, rows, None, &mut rng, observe)?;
+    queries.extend_from_slice(&lexis.words);
     observe(Event::Note(format!(
-        "The teacher is answering {} real and made-up queries.",
-        queries.len()
+        "The teacher is answering {count} real and made-up queries, and {} words.",
+        lexis.words.len()
     )));
-    let (logits, embeddings) = tutor.answer(&queries, observe)?;
-    let vectors = lexis.vectors(manifest.network.word_dimension)?;
+    let embeddings = embed_all(tutor.teacher(), &queries, observe)?;
+    let logits = tutor.logits(&embeddings)?.f_detach()?;
+    drop(tutor);
+
+    let logits = second_opinion::blend(logits, &queries, manifest, recipe, &labelled, observe)?;
+    let of_words = embeddings.f_narrow(0, count as i64, lexis.words.len() as i64)?;
+    let vectors = lexis.vectors(&of_words, manifest.network.word_dimension)?;
     Ok(Lessons { vectors, queries, labelled: labelled.len(), logits, embeddings })
+}
+
+pub fn load_teacher(
+    name: &str,
+    device: Device,
+    observe: &mut dyn FnMut(Event),
+) -> Result<Teacher, TrainError> {
+    observe(Event::Note(format!("The teacher is {name}.")));
+    let mut teacher = Teacher::load(name, device, &mut |note| observe(Event::Note(note)))?;
+    teacher.prefer_speed();
+    Ok(teacher)
 }
 
 fn affordable_queries(
@@ -88,9 +108,4 @@ fn affordable_queries(
     let by_time = ANSWERING_FLOPS / embed::flops_a_query(teacher, texts)?;
     let by_use = MAX_QUERIES_A_ROW * (texts.len() + unlabelled);
     Ok((by_time as usize).min(by_use).min(MAX_LOGITS / labels.names.len()).max(3))
-}
-
-/// All of `items`, or `most` of them at random.
-fn sample<'a, T>(items: &'a [T], most: usize, rng: &mut impl Rng) -> Vec<&'a T> {
-    items.choose_multiple(rng, most).collect()
 }

@@ -3,18 +3,44 @@
 /// By default, the share of in-scope validation rows that may go unanswered.
 const REFUSED: f64 = 0.045;
 
-/// Bounds on the default threshold, as shares of the way from an even guess to certainty. The
-/// lower still refuses gibberish. The upper keeps easy validation data from demanding certainty.
-const LOWEST: f32 = 0.15;
-const HIGHEST: f32 = 0.5;
+/// The share of random strings that any fitted threshold should refuse.
+const GIBBERISH_REFUSED: f64 = 0.98;
 
-/// `confidences` are the top probabilities of in-scope rows, and may be none.
-pub fn default_threshold(mut confidences: Vec<f32>, labels: usize) -> f32 {
-    let guess = (labels as f32).recip();
-    let [lowest, highest] = [LOWEST, HIGHEST].map(|share| guess + share * (1.0 - guess));
-    confidences.sort_by(f32::total_cmp);
-    let quantile = confidences.get((REFUSED * confidences.len() as f64) as usize);
-    quantile.map_or(lowest, |&quantile| quantile.clamp(lowest, highest))
+/// Bounds on the default threshold, as shares of the way from an even guess to certainty. The
+/// upper keeps easy validation data from demanding certainty.
+const LOWEST: f32 = 0.15;
+const HIGHEST: f32 = 0.55;
+
+/// Gibberish may raise both bounds this far. It takes that with few labels to spread it over.
+const HIGHEST_FOR_GIBBERISH: f32 = 0.75;
+
+/// The range of a fitted threshold.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub lowest: f32,
+    pub highest: f32,
+}
+
+impl Bounds {
+    /// `gibberish` has the top probabilities of random strings, and may be empty.
+    pub fn new(labels: usize, gibberish: Vec<f32>) -> Self {
+        let guess = (labels as f32).recip();
+        let [lowest, highest, limit] =
+            [LOWEST, HIGHEST, HIGHEST_FOR_GIBBERISH].map(|share| guess + share * (1.0 - guess));
+        let lowest = quantile(gibberish, GIBBERISH_REFUSED).unwrap_or(lowest).clamp(lowest, limit);
+        Self { lowest, highest: highest.max(lowest) }
+    }
+
+    /// `confidences` are the top probabilities of in-scope rows, and may be none.
+    pub fn default_threshold(self, confidences: Vec<f32>) -> f32 {
+        quantile(confidences, REFUSED).unwrap_or(self.lowest).clamp(self.lowest, self.highest)
+    }
+}
+
+/// The value that has `share` of the others below it.
+pub fn quantile(mut values: Vec<f32>, share: f64) -> Option<f32> {
+    values.sort_by(f32::total_cmp);
+    values.get((share * values.len() as f64) as usize).copied()
 }
 
 /// The lowest threshold at which at least `precision` of the answers are right, if any is.
@@ -40,9 +66,14 @@ mod tests {
     fn the_default_refuses_a_few_rows_within_its_bounds() {
         let spread =
             |from: f32| Vec::from_iter((0..1000u16).map(|row| from + f32::from(row) / 2000.0));
-        assert_eq!(default_threshold(spread(0.4), 10), 0.4 + 45.0 / 2000.0);
-        assert_eq!(default_threshold(vec![0.999; 50], 2), 0.75);
-        assert_eq!(default_threshold(Vec::new(), 2), 0.575);
+        let threshold = |labels, gibberish, confidences| {
+            Bounds::new(labels, gibberish).default_threshold(confidences)
+        };
+        assert_eq!(threshold(10, Vec::new(), spread(0.4)), 0.4 + 45.0 / 2000.0);
+        assert_eq!(threshold(2, Vec::new(), vec![0.999; 50]), 0.775);
+        assert_eq!(threshold(2, Vec::new(), Vec::new()), 0.575);
+        assert_eq!(threshold(10, spread(0.0), spread(0.4)), 0.49);
+        assert_eq!(threshold(2, vec![0.999; 50], Vec::new()), 0.875);
     }
 
     #[test]

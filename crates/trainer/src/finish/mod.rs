@@ -1,6 +1,7 @@
 //! From fitted weights to a model fit to serve. Everything here sees the quantised tables.
 
 mod abstention;
+mod background;
 mod calibration;
 mod label_thresholds;
 mod precision;
@@ -15,6 +16,7 @@ use intent_evaluation::{Evaluation, evaluate};
 use intent_model::{AnyModel, DeviceChoice, Model, Runnable, ValidationFigures};
 use intent_torch::TorchExecutor;
 
+use self::calibration::Level;
 pub use self::transformer::transformer;
 use crate::fit::Fitted;
 use crate::prepare::{Prepared, Rows};
@@ -30,6 +32,7 @@ pub fn assemble(prepared: &Prepared<'_>, fitted: Fitted) -> Result<Model, TrainE
 
 pub fn calibrate(
     model: Model,
+    prepared: &Prepared<'_>,
     validation: &LabelledQueries,
     threshold: Threshold,
     note: &mut dyn FnMut(String),
@@ -37,7 +40,11 @@ pub fn calibrate(
     let engine =
         Runnable::compact(&model, Box::new(Engine::new(&model, EngineOptions::for_model(&model))));
     let manifest = AnyModel::from(model.clone()).manifest();
-    let calibration = calibration::fit(&manifest, &engine, validation, threshold, note)?;
+    let level = match prepared.is_wholly_taught() {
+        true => Level::Familiarity { alphabet: &prepared.alphabet },
+        false => Level::Arbitrary,
+    };
+    let calibration = calibration::fit(&manifest, &engine, level, validation, threshold, note)?;
     Ok(model.with_manifest(|manifest| manifest.calibration = calibration)?)
 }
 

@@ -1,11 +1,17 @@
 //! A model's outputs on validation rows, beside the truth.
 
-use intent_classifier::ranked;
+use intent_classifier::{ranked, to_probabilities};
 use intent_data::LabelledQueries;
-use intent_model::{ExecutorError, Head, LabelId, Labels, Runnable};
+use intent_model::{Calibration, ExecutorError, Head, LabelId, Labels, Runnable};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use crate::fit::gibberish;
 
 /// Bounds the logits held at once. More rows than that are sampled evenly.
 const MAX_LOGITS: usize = 4 << 20;
+
+const RANDOM_STRINGS: usize = 500;
 
 /// A score and the truth for each label of each row.
 pub struct Scores {
@@ -16,31 +22,61 @@ pub struct Scores {
 
 /// Leaves out rows that the model cannot read, that a rule decides, or with a label that it lacks.
 pub fn logits(
-    Runnable { encoder, executor }: &Runnable,
+    runnable: &Runnable,
     labels: &Labels,
     data: &LabelledQueries,
 ) -> Result<Scores, ExecutorError> {
     let ids = Vec::from_iter(data.label_names().iter().map(|name| labels.trained_as(name)));
-    let mut scores = Scores::new(labels.names.len());
-    let mut queries = Vec::new();
-    for row in data.iter().step_by((data.len() * scores.labels).div_ceil(MAX_LOGITS).max(1)) {
-        let features = encoder.features(row.text).filter(|features| features.forced().is_empty());
-        let truth: Option<Vec<LabelId>> =
-            row.labels.iter().map(|&label| ids[label as usize]).collect();
-        if let Some((features, truth)) = features.zip(truth) {
-            scores.add_truth(&truth);
-            queries.push(features);
-        }
-    }
-    for queries in queries.chunks(executor.batch_size()) {
-        executor.run(queries, &mut |output| scores.values.extend(output.logits))?;
-    }
-    Ok(scores)
+    let sample = data.iter().step_by((data.len() * labels.names.len()).div_ceil(MAX_LOGITS).max(1));
+    let rows = sample.filter_map(|row| {
+        Some((
+            row.text,
+            row.labels.iter().map(|&label| ids[label as usize]).collect::<Option<_>>()?,
+        ))
+    });
+    Scores::of(runnable, labels, rows)
+}
+
+/// Of random strings, which have no label.
+pub fn logits_of_gibberish(
+    runnable: &Runnable,
+    labels: &Labels,
+    alphabet: &[char],
+) -> Result<Scores, ExecutorError> {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let rows = (0..RANDOM_STRINGS).map(|_| (gibberish(alphabet, &mut rng), Vec::new()));
+    Scores::of(runnable, labels, rows)
 }
 
 impl Scores {
     pub fn new(labels: usize) -> Self {
         Self { labels, values: Vec::new(), truth: Vec::new() }
+    }
+
+    fn of(
+        Runnable { encoder, executor }: &Runnable,
+        labels: &Labels,
+        rows: impl Iterator<Item = (impl AsRef<str>, Vec<LabelId>)>,
+    ) -> Result<Self, ExecutorError> {
+        let (mut scores, mut queries) = (Self::new(labels.names.len()), Vec::new());
+        for (text, truth) in rows {
+            let features = encoder.features(text.as_ref());
+            if let Some(features) = features.filter(|features| features.forced().is_empty()) {
+                scores.add_truth(&truth);
+                queries.push(features);
+            }
+        }
+        for queries in queries.chunks(executor.batch_size()) {
+            executor.run(queries, &mut |output| scores.values.extend(output.logits))?;
+        }
+        Ok(scores)
+    }
+
+    /// Turns logits into probabilities.
+    pub fn calibrate(&mut self, head: Head, calibration: &Calibration) {
+        self.values
+            .chunks_mut(self.labels)
+            .for_each(|row| to_probabilities(row, head, calibration));
     }
 
     fn add_truth(&mut self, labels: &[LabelId]) {
@@ -53,12 +89,28 @@ impl Scores {
         self.values.chunks(self.labels).zip(self.truth.chunks(self.labels))
     }
 
-    /// The top probability of each row that is not labelled out of scope.
+    /// The rows that are not labelled out of scope.
+    pub fn in_scope(&self, labels: &Labels) -> impl Iterator<Item = &[f32]> {
+        let out_of_scope = labels.out_of_scope;
+        self.rows()
+            .filter(move |(_, truth)| out_of_scope.is_none_or(|label| !truth[label.index()]))
+            .map(|(row, _)| row)
+    }
+
+    /// The top probability of each of those.
     pub fn in_scope_confidences(&self, labels: &Labels) -> Vec<f32> {
-        let in_scope = self
-            .rows()
-            .filter(|(_, truth)| labels.out_of_scope.is_none_or(|label| !truth[label.index()]));
-        in_scope.map(|(row, _)| row[ranked(row, 1)[0]]).collect()
+        self.in_scope(labels).map(|row| row[ranked(row, 1)[0]]).collect()
+    }
+
+    /// The top probability of each row, or 0 where the out-of-scope label wins, as it needs no
+    /// threshold to be refused.
+    pub fn confidences(&self, labels: &Labels) -> Vec<f32> {
+        let out_of_scope = labels.out_of_scope.map(|label| label.index());
+        let confidence = |row: &[f32]| match ranked(row, 1)[0] {
+            top if Some(top) == out_of_scope => 0.0,
+            top => row[top],
+        };
+        self.values.chunks(self.labels).map(confidence).collect()
     }
 
     /// Every answer that some threshold would give, with whether it is right.

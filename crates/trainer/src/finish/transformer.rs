@@ -5,14 +5,16 @@ use intent_data::LabelledQueries;
 use intent_model::{AnyEncoder, AnyModel, DeviceChoice, TensorLibrary, TransformerModel};
 use intent_torch::Libtorch;
 
-use super::{calibration, precision, validation_figures};
+use super::calibration::{self, Level};
+use super::{precision, validation_figures};
+use crate::prepare::{Rows, alphabet};
 use crate::{Recipe, TrainError};
 
 /// `words` are the tokenizer's, for the probes.
 pub fn transformer(
     model: TransformerModel,
     words: &[String],
-    validation: &LabelledQueries,
+    Rows { training, validation }: Rows<'_>,
     recipe: &Recipe,
     note: &mut dyn FnMut(String),
 ) -> Result<TransformerModel, TrainError> {
@@ -27,7 +29,9 @@ pub fn transformer(
 
     let (loaded, manifest) = load(&model, recipe.device)?;
     let validation = readable(&loaded.encoder, validation, note);
-    let calibration = calibration::fit(&manifest, &loaded, &validation, recipe.threshold, note)?;
+    let level = Level::Familiarity { alphabet: &alphabet(training) };
+    let calibration =
+        calibration::fit(&manifest, &loaded, level, &validation, recipe.threshold, note)?;
     drop(loaded);
     let model = model.with_manifest(|manifest| manifest.calibration = calibration)?;
 

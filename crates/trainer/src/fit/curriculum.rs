@@ -33,8 +33,7 @@ impl<'a> Curriculum<'a> {
             lessons.extend(
                 (0..taught.queries.len()).chain((0..taught.labelled).cycle().take(repeats)),
             );
-            // Labels are still needed for data too large for the teacher to have answered it all.
-            if taught.labelled >= labelled {
+            if prepared.is_wholly_taught() {
                 labelled = 0;
             }
         }

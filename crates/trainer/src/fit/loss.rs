@@ -15,6 +15,10 @@ const TEMPERATURE: f64 = 2.0;
 /// The weight of the cosine distance to the teacher's embedding.
 const EMBEDDING_WEIGHT: f64 = 2.0;
 
+/// The weight of the squared distance to the level of the teacher's logits. Softmax ignores that
+/// level, but it is low for a query that is like no known intent.
+const LEVEL_WEIGHT: f64 = 0.05;
+
 pub struct Objective<'a> {
     head: Head,
     settings: &'a Settings,
@@ -98,14 +102,19 @@ impl<'a> Objective<'a> {
 
     /// The divergence from the teacher's softened answers, scaled back to the size of a label's.
     fn against_logits(&self, student: &Tensor, teacher: &Tensor) -> Result<Tensor, TchError> {
-        let teacher = teacher.f_div_scalar(TEMPERATURE)?;
+        let softened = teacher.f_div_scalar(TEMPERATURE)?;
         let targets = match self.head {
-            Head::Softmax => teacher.f_softmax(1, None)?,
-            Head::Sigmoid => teacher.f_sigmoid()?,
+            Head::Softmax => softened.f_softmax(1, None)?,
+            Head::Sigmoid => softened.f_sigmoid()?,
         };
-        let loss = cross_entropy(&student.f_div_scalar(TEMPERATURE)?, &targets, self.head)?;
-        loss.f_sub(&cross_entropy(&teacher, &targets, self.head)?)?
-            .f_mul_scalar(TEMPERATURE * TEMPERATURE)
+        let divergence = cross_entropy(&student.f_div_scalar(TEMPERATURE)?, &targets, self.head)?
+            .f_sub(&cross_entropy(&softened, &targets, self.head)?)?
+            .f_mul_scalar(TEMPERATURE * TEMPERATURE)?;
+        if self.head == Head::Sigmoid {
+            return Ok(divergence);
+        }
+        let gaps = student.f_logsumexp(1, false)?.f_sub(&teacher.f_logsumexp(1, false)?)?;
+        divergence.f_add(&gaps.f_square()?.f_sum(None)?.f_mul_scalar(LEVEL_WEIGHT)?)
     }
 }
 

@@ -29,6 +29,7 @@ use tch::Device;
 use self::ahead::build_ahead;
 pub use self::batches::shuffled_batches;
 use self::curriculum::Curriculum;
+pub use self::gibberish::gibberish;
 use self::learner::Learner;
 pub use self::loss::{cross_entropy, indicators};
 use self::packing::Packer;

@@ -37,6 +37,13 @@ pub struct Prepared<'a> {
     pub validation: Examples,
 }
 
+impl Prepared<'_> {
+    /// Whether a teacher answered every training row. If not, their labels are learnt too.
+    pub fn is_wholly_taught(&self) -> bool {
+        self.lessons.is_some_and(|lessons| lessons.labelled >= self.training.len())
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Rows<'a> {
     pub training: &'a LabelledQueries,
@@ -91,7 +98,8 @@ pub fn prepare<'a>(
     })
 }
 
-fn alphabet(data: &LabelledQueries) -> Vec<char> {
+/// The distinct characters of the rows.
+pub fn alphabet(data: &LabelledQueries) -> Vec<char> {
     let is_seen = Vec::from_iter((0..=char::MAX as usize).map(|_| AtomicBool::new(false)));
     (0..data.len()).into_par_iter().for_each(|row| {
         // Writing only once keeps the cores from fighting over the common letters.

@@ -60,11 +60,7 @@ pub fn answers(model: &Model, executor: &dyn Executor, queries: &[Features]) -> 
     let (manifest, mut answers) = (model.manifest(), Vec::new());
     let run = executor.run(queries, &mut |output| {
         let mut probabilities = output.logits.to_vec();
-        to_probabilities(
-            &mut probabilities,
-            manifest.labels.head,
-            manifest.calibration.temperature,
-        );
+        to_probabilities(&mut probabilities, manifest.labels.head, &manifest.calibration);
         answers.push(Answer {
             probabilities,
             query_vector: output.query_vector.into(),
