@@ -4,7 +4,7 @@ LIBTORCH ?= $(CURDIR)/.libtorch
 export LIBTORCH
 
 BIN := $(or $(CARGO_TARGET_DIR),target)/release
-WORKSPACE := --locked --workspace --features intentd/torch
+WORKSPACE := --locked --workspace --features intentd/torch,intentd/otel
 STARTER := models/search/data
 
 .PHONY: build install test test-data lint libtorch starter-set model bench
@@ -45,7 +45,7 @@ starter-set:
 ## Rebuilds the model that intentd embeds
 model: libtorch starter-set
 	cargo run --locked --release -p intent -- train $(STARTER)/train.tsv --valid $(STARTER)/valid.tsv \
-		--out-of-scope other --epochs 4 --out models/search.safetensors
+		--out-of-scope other --out models/search.safetensors
 
 ## Measures intentd beside its peers. For example: make bench BENCH="--sections http"
 bench: libtorch .venv/bench
