@@ -65,6 +65,10 @@ impl Listener {
             };
             let permit = seats.clone().try_acquire_owned().ok();
             let seat = if permit.is_some() { Seat::Regular } else { Seat::Spare };
+            if seat == Seat::Spare {
+                // Before another thread can answer it.
+                metrics.record_dropped(Dropped::Limit);
+            }
             let connection = Connection { api, seat, tls: self.tls.clone() };
             let served = connection.supervise(stream, drain.subscribe());
             let counted = Counted::new(&metrics.connections);
@@ -73,7 +77,6 @@ impl Listener {
                 served.await;
             });
             if seat == Seat::Spare {
-                metrics.record_dropped(Dropped::Limit);
                 spares.retain(|spare| !spare.is_finished());
                 if spares.len() == SPARE_CONNECTIONS {
                     spares.pop_front().inspect(AbortHandle::abort);
