@@ -17,10 +17,6 @@ pub enum TorchError {
     /// Only the first line, which libtorch follows with a C++ backtrace.
     #[error("libtorch failed: {}", .0.to_string().lines().next().unwrap_or_default())]
     Call(TchError),
-    #[error("cannot start libtorch's thread: {0}")]
-    Thread(std::io::Error),
-    #[error("libtorch's thread has stopped")]
-    Stopped,
     #[error("its transformer is unusable: {0}")]
     Transformer(Box<TransformerError>),
     #[error(transparent)]

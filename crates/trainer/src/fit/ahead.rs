@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::mpsc;
 use std::thread;
 
-use intent_torch::{TorchError, limit_threads};
+use intent_torch::limit_threads;
 use tch::TchError;
 
 use crate::TrainError;
@@ -39,11 +39,13 @@ pub fn build_ahead<Batch: Send>(
                 share.into_iter().all(|batch| sender.send(batch).is_ok())
             };
             let thread = thread::Builder::new().name("batches".into());
-            thread.spawn_scoped(scope, work).map_err(TorchError::Thread)?;
+            thread.spawn_scoped(scope, work).map_err(TrainError::NoBatchBuilder)?;
             queues.push(queue);
         }
         for (index, queue) in indexes.zip(queues.iter().cycle()) {
-            consume(index, queue.recv().map_err(|_| TorchError::Stopped)??)?;
+            // A builder hangs up early only by panicking, which the scope passes on.
+            let Ok(batch) = queue.recv() else { break };
+            consume(index, batch?)?;
         }
         Ok(())
     })
@@ -51,6 +53,8 @@ pub fn build_ahead<Batch: Send>(
 
 #[cfg(test)]
 mod tests {
+    use intent_torch::TorchError;
+
     use super::*;
 
     #[test]
