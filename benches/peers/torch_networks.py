@@ -61,6 +61,8 @@ class Peer:
 
 def load(path: Path, device: str) -> Peer:
     """A `cnn-lstm-attention`, for known words only, or a transformer. Half precision on a GPU."""
+    # As ours does. cuDNN's attention would build a plan for every new shape of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     model = ModelFile.read(path)
     place = {"device": device, "dtype": torch.float32 if device == "cpu" else torch.float16}
     build = _transformer if "transformer" in model.network else _cnn_lstm_attention

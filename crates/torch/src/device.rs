@@ -3,7 +3,7 @@ use std::error::Error;
 use intent_model::DeviceChoice;
 use tch::{Cuda, Device};
 
-use crate::TorchError;
+use crate::{TorchError, cudnn};
 
 /// Call it before making any tensor. Only `Auto` may settle for the CPU.
 pub fn select_device(choice: DeviceChoice) -> Result<Device, TorchError> {
@@ -25,6 +25,7 @@ pub fn limit_threads(threads: usize) {
 }
 
 fn gpu(wanted: usize) -> Result<Device, TorchError> {
+    cudnn::avoid_its_attention();
     load_cuda_library()?;
     let found = usize::try_from(Cuda::device_count()).unwrap_or(0);
     if wanted < found {

@@ -6,6 +6,7 @@ use tch::{TchError, Tensor};
 
 use crate::Network;
 use crate::batch::Padding;
+use crate::cudnn::flatten_recurrent;
 
 pub fn activate(activation: Activation, values: &Tensor) -> Result<Tensor, TchError> {
     match activation {
@@ -49,6 +50,24 @@ impl Network {
         }
     }
 
+    /// Each direction is a call of its own, and so has a buffer of its own.
+    pub(crate) fn flatten_recurrent_layers(&self) -> Result<(), TchError> {
+        for (index, layer) in self.spec.layers.iter().enumerate() {
+            if let Layer::Recurrent { cell, .. } = *layer {
+                for &direction in layer.directions() {
+                    flatten_recurrent(cell, &self.recurrent_weights(index, direction))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn recurrent_weights(&self, index: usize, direction: Direction) -> [&Tensor; 4] {
+        let input = &self.parameters[&Part::RecurrentInput(index, direction)];
+        let state = &self.parameters[&Part::RecurrentState(index, direction)];
+        [&input.weight, &state.weight, &input.bias, &state.bias]
+    }
+
     /// One pass from first position to last, so padding comes too late to matter.
     fn recur(
         &self,
@@ -58,15 +77,13 @@ impl Network {
         units: usize,
         tokens: &Tensor,
     ) -> Result<Tensor, TchError> {
-        let input = &self.parameters[&Part::RecurrentInput(index, direction)];
-        let state = &self.parameters[&Part::RecurrentState(index, direction)];
-        let weights = [&input.weight, &state.weight, &input.bias, &state.bias];
+        let weights = self.recurrent_weights(index, direction);
         let zeros = Tensor::f_zeros(
             [1, tokens.size3()?.0, units as i64],
             (tokens.kind(), tokens.device()),
         )?;
         let (has_biases, layers, dropout, bidirectional, batch_first) = (true, 1, 0.0, false, true);
-        let training = input.weight.requires_grad();
+        let training = weights[0].requires_grad();
         Ok(match cell {
             Cell::Lstm => {
                 let start = [&zeros, &zeros];

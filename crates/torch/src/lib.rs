@@ -1,6 +1,7 @@
 //! The networks on libtorch: differentiable for the trainer, and arranged for a GPU in `serving`.
 
 mod batch;
+mod cudnn;
 mod device;
 mod error;
 mod layers;

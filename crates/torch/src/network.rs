@@ -87,11 +87,10 @@ impl Network {
     ) -> Result<Self, TchError> {
         let parameters =
             parts.iter().map(|(&part, linear)| Ok((part, Parameters::new(linear, device)?)));
-        Ok(Self {
-            spec: spec.clone(),
-            dimensions,
-            parameters: parameters.collect::<Result<_, TchError>>()?,
-        })
+        let parameters = parameters.collect::<Result<_, TchError>>()?;
+        let network = Self { spec: spec.clone(), dimensions, parameters };
+        network.flatten_recurrent_layers()?;
+        Ok(network)
     }
 
     pub fn tensors(&self) -> impl Iterator<Item = &Tensor> {

@@ -7,6 +7,7 @@ use tch::{TchError, Tensor};
 
 use super::layout::Layout;
 use super::rows::{Product, Target};
+use crate::cudnn::flatten_recurrent;
 
 pub enum LoadedLayer {
     Dense(Product, Activation),
@@ -56,10 +57,9 @@ impl LoadedLayer {
                     let state = target.product(&parts[&Part::RecurrentState(index, way)])?;
                     weights.extend([input.weight, state.weight, input.bias, state.bias]);
                 }
+                flatten_recurrent(cell, &Vec::from_iter(&weights))?;
                 let directions = layer.directions().len() as i64;
-                let recurrent = Recurrent { cell, units: units as i64, directions, weights };
-                recurrent.flatten(inputs as i64)?;
-                Self::Recurrent(recurrent)
+                Self::Recurrent(Recurrent { cell, units: units as i64, directions, weights })
             }
         })
     }
@@ -112,30 +112,6 @@ fn widened<'a>(
 }
 
 impl Recurrent {
-    /// Moves the weights into one buffer in cuDNN's order, which it would otherwise do every call.
-    fn flatten(&self, inputs: i64) -> Result<(), TchError> {
-        if self.weights[0].f_cudnn_is_acceptable()? {
-            let cudnn_mode = match self.cell {
-                Cell::Lstm => 2,
-                Cell::Gru => 3,
-            };
-            let (weights_a_direction, projection, layers, batch_first) = (4, 0, 1, false);
-            // The weights become views of the buffer, and so keep it alive.
-            let _buffer = Tensor::f_internal_cudnn_rnn_flatten_weight(
-                &self.weights,
-                weights_a_direction,
-                inputs,
-                cudnn_mode,
-                self.units,
-                projection,
-                layers,
-                batch_first,
-                self.directions == 2,
-            )?;
-        }
-        Ok(())
-    }
-
     fn apply(&self, tokens: &Tensor, layout: &Layout) -> Result<Tensor, TchError> {
         // libtorch reads these on the host.
         let sizes =

@@ -2,7 +2,7 @@
 
 use intent_model::{
     AnyEncoder, AnyModel, DeviceChoice, Executor, ExecutorError, Features, PieceEncoder, Precision,
-    Runnable, TensorLibrary,
+    Runnable, TensorLibrary, Wanted,
 };
 use tch::{Device, Kind};
 
@@ -70,7 +70,13 @@ impl TensorLibrary for Libtorch {
         let largest = if device.is_cuda() { loaded.executor.batch_size() } else { 4 };
         let queries = made_up_features(model, &loaded.encoder, largest);
         for size in (0..).map(|power| 4usize.pow(power)).take_while(|&size| size <= largest) {
-            logits(&*loaded.executor, &queries[..size.min(queries.len())])?;
+            for wanted in [Wanted::Everything, Wanted::Top(1)] {
+                loaded.executor.run_for(
+                    wanted,
+                    &queries[..size.min(queries.len())],
+                    &mut |_| {},
+                )?;
+            }
         }
         Ok(loaded)
     }
