@@ -66,7 +66,7 @@ def main() -> None:
     arguments, started, missed = parse_arguments(), time.monotonic(), 0
     share_libtorch()
     if arguments.device == "cpu":
-        # Threads that spin would crawl beside the load generator.
+        # The peers' threads, which spin, would crawl beside the load generator.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     card = torch.cuda.get_device_name() if arguments.device == "cuda" else "none, so a small run"
     print(f"GPU: {card}. CPU: {cores.describe()}. PyTorch {torch.__version__}.")

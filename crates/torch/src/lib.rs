@@ -10,6 +10,8 @@ mod network;
 mod parcel;
 mod pooling;
 mod serving;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod spinning;
 mod transformer;
 
 pub use batch::{Batch, BatchBuilder, PackedBatch};

@@ -105,8 +105,6 @@ impl Folder {
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         // The default teacher would be downloaded.
         command.env("INTENT_TEACHER", "none");
-        // Tests share the cores, where libtorch's threads would spin while they wait for each other.
-        command.env("OMP_WAIT_POLICY", "passive");
         command
     }
 

@@ -13,5 +13,6 @@ mod publish;
 mod real_data;
 mod resuming;
 mod rollout;
+mod spinning;
 mod train;
 mod transformer;

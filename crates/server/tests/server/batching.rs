@@ -130,3 +130,11 @@ fn a_full_queue_is_a_503_until_its_caller_leaves() {
 fn a_missing_gpu_is_an_error_and_no_fallback() {
     assert_fails(intentd().arg("--device=cuda:99"), &["--device cpu"]);
 }
+
+#[test]
+fn libtorch_s_threads_spin_only_briefly() {
+    let mut command = intentd();
+    command.env_remove("GOMP_SPINCOUNT").env_remove("OMP_WAIT_POLICY");
+    let server = Server::start_with(&models::small(), command.env("OMP_DISPLAY_ENV", "verbose"));
+    assert!(server.log().contains("GOMP_SPINCOUNT = '3000'"), "{}", server.log());
+}
