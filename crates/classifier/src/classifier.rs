@@ -2,7 +2,8 @@ use std::cell::Cell;
 
 use intent_engine::{Engine, EngineOptions};
 use intent_model::{
-    AnyEncoder, AnyManifest, AnyModel, Executor, ExecutorError, Head, Model, Runnable, Wanted,
+    AnyEncoder, AnyManifest, AnyModel, AnyNetwork, Executor, ExecutorError, Head, Model, Runnable,
+    Wanted,
 };
 
 use crate::batch::Batch;
@@ -45,6 +46,17 @@ impl Classifier {
 
     pub fn manifest(&self) -> &AnyManifest {
         &self.manifest
+    }
+
+    /// The length of an [`Assessment::query_vector`], which is 0 if the network is the bag alone.
+    pub fn query_width(&self) -> usize {
+        match (&self.manifest.network, &self.encoder) {
+            (AnyNetwork::Transformer(spec), _) => spec.width,
+            (AnyNetwork::Compact(spec), AnyEncoder::Words(words)) => {
+                spec.query_width(words.dimensions())
+            }
+            (AnyNetwork::Compact(_), AnyEncoder::Pieces(_)) => 0,
+        }
     }
 
     pub fn describe_executor(&self) -> String {

@@ -1,15 +1,18 @@
 //! The answer that every interface gives. `docs/api.md` describes its JSON.
 
 use intent_model::{Head, LabelId, Labels};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::ranking::{ranked, top};
 use crate::{Assessment, Decision, Options};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Reply<'m> {
+    /// The decision. Null unless the `reason` is `model` or `rule`.
     pub intent: Option<&'m str>,
     pub reason: Reason,
+    /// The most probable labels, highest first, whatever the decision.
     pub intents: Vec<Scored<'m>>,
     /// Only from a multi-label model.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -17,6 +20,7 @@ pub struct Reply<'m> {
     /// Only from a model with a taxonomy, and null if even the parent is uncertain.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<Option<&'m str>>,
+    /// Like `intents`, from a model with a taxonomy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parents: Option<Vec<Scored<'m>>>,
     /// Only if an explanation was asked for.
@@ -24,7 +28,7 @@ pub struct Reply<'m> {
     pub tokens: Option<Vec<TokenWeight>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     Model,
@@ -34,14 +38,14 @@ pub enum Reason {
     Blank,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Scored<'m> {
     pub label: &'m str,
     pub probability: f32,
 }
 
 /// `text` is the raw query from `start` to `end`, which count Unicode characters.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct TokenWeight {
     pub text: String,
     pub start: usize,
@@ -50,7 +54,8 @@ pub struct TokenWeight {
 }
 
 /// An answer under the name of the model that gave it.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "{Answer}FromModel")]
 pub struct FromModel<'a, Answer> {
     pub model: &'a str,
     pub version: u64,

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::InvalidValue;
@@ -8,7 +9,7 @@ use crate::InvalidValue;
 const MAX_BYTES: usize = 64;
 
 /// One path segment that is neither hidden nor special, so it cannot lead out of a repository.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 pub struct ModelName(String);
 
 impl ModelName {

@@ -1,5 +1,6 @@
 //! Changes to a model's routing.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::policy::{earlier, first_that_loads};
@@ -10,7 +11,7 @@ use crate::{Canary, Check, Error, ModelName, Percent, Repository, Status, Versio
 /// As JSON, `{"action": "canary", "version": 5, "percent": 10}`. Every action but `Unpin` leaves
 /// the live version pinned.
 // Serde would ignore stray fields on a variant without braces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Action {
     Pin {
@@ -32,7 +33,7 @@ pub enum Action {
     StopShadow {},
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Change {
     pub before: Status,
     pub after: Status,

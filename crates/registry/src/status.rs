@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::layout::Entry;
@@ -12,7 +13,7 @@ use crate::{Canary, Error, ModelName, Repository, Version};
 /// Says why a server would refuse the bytes of a model file, if it would.
 pub type Check<'a> = &'a dyn Fn(&[u8]) -> Result<(), String>;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Status {
     pub model: ModelName,
     pub live: Option<Version>,

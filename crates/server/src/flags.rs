@@ -25,7 +25,7 @@ const EXAMPLE: &str = r#"Example:
   intentd --models support.safetensors --listen 127.0.0.1:9000
   curl http://127.0.0.1:9000/classify -d '{"query": "where is my parcel"}'"#;
 
-/// Tells a search engine what a query is for, over HTTP.
+/// Tells a search engine what a query is for, over HTTP and gRPC.
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLE)]
 pub struct Flags {

@@ -1,14 +1,17 @@
 //! `intentd` tells a search engine what a query is for.
 //!
-//! [`service`] answers requests and knows no protocol. [`http`] is a thin adapter over it,
-//! [`transport`] owns the sockets, and [`versions`] decides what is loaded.
+//! [`service`] answers requests and knows no protocol. [`http`] and [`grpc`] are thin adapters
+//! over it, and [`inference`] is what they share of the Open Inference Protocol. [`transport`] owns
+//! the sockets, and [`versions`] decides what is loaded.
 #![forbid(unsafe_code)]
 
 mod backend;
 #[cfg(test)]
 mod device_failure;
 mod flags;
+mod grpc;
 mod http;
+mod inference;
 mod logging;
 mod metrics;
 mod secret;
@@ -102,6 +105,7 @@ fn announce(scheme: &str, address: SocketAddr) {
     _ = writeln!(
         io::stdout(),
         "Listening on {scheme}://{address}\n\
-         Try: curl {scheme}://{reachable}/classify -d '{{\"query\": \"time in lisbon\"}}'"
+         Try: curl {scheme}://{reachable}/classify -d '{{\"query\": \"time in lisbon\"}}'\n\
+         Or open {scheme}://{reachable}/ in a browser"
     );
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::{fmt, iter};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Canary, Error, Percent, Version};
@@ -28,17 +29,17 @@ pub struct Loaded<T> {
     pub model: Arc<T>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Problem {
     pub kind: ProblemKind,
-    /// `None` if the whole repository is out of reach.
+    /// Null if the whole repository is out of reach.
     pub model: Option<String>,
     pub version: Option<Version>,
     /// A sentence that names the file and the cause.
     pub reason: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ProblemKind {
     /// A model file does not load, or is misnamed.

@@ -4,12 +4,19 @@ use axum::http::header::ALLOW;
 use axum::http::{Method, Request};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
-use serde_json::json;
+use intent_registry::Status;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::{Api, HttpError, body, fields, json};
+use super::{Api, HttpError, body, json, parse};
 use crate::service::Call;
 
 const MODELS: &str = "/admin/models";
+
+#[derive(Serialize, JsonSchema)]
+pub struct Statuses {
+    models: Vec<Status>,
+}
 
 pub async fn respond(
     Api { service, admin, .. }: &Api,
@@ -24,10 +31,10 @@ pub async fn respond(
         rest => Some(rest.and_then(|rest| rest.strip_prefix('/')).ok_or(HttpError::UnknownPath)?),
     };
     Ok(match (head.method, model) {
-        (Method::GET, None) => json::response(&json!({ "models": admin.statuses().await? })),
+        (Method::GET, None) => json::response(&Statuses { models: admin.statuses().await? }),
         (Method::GET, Some(model)) => json::response(&admin.status(model).await?),
         (Method::POST, Some(model)) => {
-            let action = serde_json::from_str(fields::json_object(&body)?);
+            let action = serde_json::from_str(parse::json_object(&body)?);
             let action = action.map_err(|cause| match cause.is_data() {
                 true => HttpError::InvalidField(cause.to_string()),
                 false => HttpError::MalformedJson(cause),

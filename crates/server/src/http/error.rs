@@ -8,9 +8,11 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use intent_classifier::QueryError;
 use intent_registry::Error as RepositoryError;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::json;
+use crate::inference::TensorError;
 use crate::service::{Call, ServiceError};
 use crate::versions::AdminError;
 
@@ -20,9 +22,7 @@ const MAX_MESSAGE_BYTES: usize = 400;
 /// The messages are for the caller alone: some quote what was sent, and so are never logged.
 #[derive(Debug, thiserror::Error)]
 pub enum HttpError {
-    #[error(
-        "there is no such path; try /classify, /models, /healthz, /readyz, /metrics or /admin/models"
-    )]
+    #[error("there is no such path; try /classify, or see /docs for all of them")]
     UnknownPath,
     #[error("this path does not take that method; the Allow header lists those that it does")]
     WrongMethod,
@@ -55,38 +55,47 @@ pub enum HttpError {
     #[error("the metrics cannot be encoded: {0}")]
     Metrics(#[from] prometheus::Error),
     #[error(transparent)]
+    Tensor(#[from] TensorError),
+    #[error(transparent)]
     Service(#[from] ServiceError),
     #[error(transparent)]
     Admin(#[from] AdminError),
 }
 
-/// Travels with an error's response, to where the request is logged and counted.
-#[derive(Clone)]
-pub struct ErrorCode {
-    code: &'static str,
-    /// Only for the server's own failures, which quote nothing from a request.
-    cause: Option<String>,
+/// Why a request has no answer.
+// It also travels with its response, to where the request is logged and counted.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Failure {
+    #[serde(skip)]
+    pub status: StatusCode,
+    /// A sentence that names the cause.
+    #[serde(rename = "error")]
+    pub message: String,
+    /// A name that programs can match on, such as `unknown_model`.
+    pub code: &'static str,
 }
 
-impl ErrorCode {
-    /// Returns the code if `response` is an error's, and logs it if the fault is the server's.
-    pub fn log(response: &Response, call: &Call<'_>) -> Option<&'static str> {
-        let Self { code, cause } = response.extensions().get()?;
-        if let Some(cause) = cause {
-            tracing::error!(request_id = call.id(), code, "{cause}");
+impl Failure {
+    pub fn new((status, code): (StatusCode, &'static str), cause: &impl ToString) -> Self {
+        Self { status, code, message: abridged(cause.to_string()) }
+    }
+
+    /// Ends `call`, and returns its id. Only the server's own failures are logged, since only they
+    /// quote nothing from a request.
+    pub fn conclude(&self, call: Call<'_>) -> String {
+        if self.status == StatusCode::INTERNAL_SERVER_ERROR {
+            tracing::error!(request_id = call.id(), code = self.code, "{}", self.message);
         }
-        Some(code)
+        call.conclude(self.status.as_u16(), Some(self.code))
     }
 }
 
 impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
-        let (status, code) = self.status_and_code();
-        let message = abridged(self.to_string());
-        let mut response = json::response(&json!({ "error": message, "code": code }));
+        let failure = Failure::new(self.status_and_code(), &self);
+        let (status, mut response) = (failure.status, json::response(&failure));
         *response.status_mut() = status;
-        let cause = (status == StatusCode::INTERNAL_SERVER_ERROR).then_some(message);
-        response.extensions_mut().insert(ErrorCode { code, cause });
+        response.extensions_mut().insert(failure);
         let (advice, value) = match status {
             StatusCode::SERVICE_UNAVAILABLE => (RETRY_AFTER, "1"),
             StatusCode::UNAUTHORIZED => (WWW_AUTHENTICATE, "Bearer"),
@@ -98,7 +107,7 @@ impl IntoResponse for HttpError {
 }
 
 impl HttpError {
-    fn status_and_code(&self) -> (StatusCode, &'static str) {
+    pub fn status_and_code(&self) -> (StatusCode, &'static str) {
         let bad_request = |code| (StatusCode::BAD_REQUEST, code);
         match self {
             Self::UnknownPath => (StatusCode::NOT_FOUND, "not_found"),
@@ -114,7 +123,10 @@ impl HttpError {
                 bad_request("invalid_field")
             }
             Self::Metrics(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
-            Self::Service(error) => (status_of(error), error.code()),
+            Self::Service(error) | Self::Tensor(TensorError::Limit(error)) => {
+                (status_of(error), error.code())
+            }
+            Self::Tensor(_) => bad_request("invalid_tensor"),
             Self::Admin(error) => admin_status_and_code(error),
         }
     }
@@ -123,7 +135,7 @@ impl HttpError {
 fn status_of(error: &ServiceError) -> StatusCode {
     use ServiceError::*;
     match error {
-        InvalidThreshold | ModelRequired { .. } => StatusCode::BAD_REQUEST,
+        InvalidThreshold | ModelRequired { .. } | NoEmbedding { .. } => StatusCode::BAD_REQUEST,
         UnknownModel { .. } | UnknownVersion { .. } => StatusCode::NOT_FOUND,
         Query { cause: QueryError::NotFinite, .. } | Executor(_) | WorkerFailed => {
             StatusCode::INTERNAL_SERVER_ERROR

@@ -1,60 +1,93 @@
-//! The fields of `/classify`, read from a JSON body or from a URL.
+//! The fields of `/classify` and `/embed`, read from a JSON body or from a URL. Their comments
+//! are also their descriptions in `/openapi.json`.
 
-use std::borrow::Cow;
-use std::fmt::{self, Display};
 use std::time::Duration;
 
+use axum::http::Uri;
 use percent_encoding::percent_decode_str;
-use serde::de::{Error as _, IgnoredAny, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use schemars::{JsonSchema, Schema};
+use serde::Deserialize;
+use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::HttpError;
-use crate::service::{Queries, Request, ServiceError};
+use super::parse::{self, Text};
+use crate::service::{Outputs, Queries, Request};
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
-
-#[derive(Deserialize)]
+/// Send exactly one of `query` and `queries`. A null field counts as absent.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Fields<'a> {
+#[schemars(transform = one_or_many, example = json!({ "query": "time in lisbon" }))]
+pub struct ClassifyFields<'a> {
+    /// The text to classify. `q` is short for it.
     #[serde(borrow, alias = "q")]
     query: Option<Text<'a>>,
-    /// Left unparsed, so that its length can be held to a limit while it is read.
+    /// Many at once, with the same options.
+    // Left unparsed, so that its length can be held to a limit while it is read.
     #[serde(borrow)]
+    #[schemars(with = "Option<Vec<String>>")]
     queries: Option<&'a RawValue>,
+    /// How many intents and parents to list: 3 by default, 0 for all.
     top_k: Option<usize>,
+    /// Needed only if several are served and none is the default.
     #[serde(borrow)]
     model: Option<Text<'a>>,
+    /// The live version, the canary or the shadow.
     version: Option<u64>,
+    /// The least probability at which a label is chosen, in place of the model's own thresholds.
+    #[schemars(range(min = 0, max = 1))]
     threshold: Option<f32>,
+    /// Adds the weight of each token.
     explain: Option<bool>,
+    /// Gives up on queued work this long after the request began.
+    timeout_ms: Option<u64>,
+    /// Requests with the same key all go to the canary, or none do.
+    #[serde(borrow)]
+    key: Option<Text<'a>>,
+}
+
+/// The fields mean what they do in `/classify`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(transform = one_or_many, example = json!({ "query": "time in lisbon" }))]
+pub struct EmbedFields<'a> {
+    #[serde(borrow, alias = "q")]
+    query: Option<Text<'a>>,
+    #[serde(borrow)]
+    #[schemars(with = "Option<Vec<String>>")]
+    queries: Option<&'a RawValue>,
+    #[serde(borrow)]
+    model: Option<Text<'a>>,
+    /// Vectors from different versions cannot be compared, so name the one that made your index.
+    version: Option<u64>,
     timeout_ms: Option<u64>,
     #[serde(borrow)]
     key: Option<Text<'a>>,
 }
 
-/// A string that is copied only if it has escapes. Serde never borrows a `Cow` that sits
-/// directly inside an `Option` or a list.
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
 pub fn from_json(body: &[u8], max_queries: usize) -> Result<Request<'_>, HttpError> {
-    let json = json_object(body)?;
-    let fields: Fields = serde_json::from_str(json).map_err(|cause| diagnose(json, cause))?;
-    let bulk = fields.queries.map(|list| read_queries(list, max_queries)).transpose()?;
-    fields.into_request(bulk)
+    parse::object::<ClassifyFields>(body)?.into_request(max_queries)
 }
 
-/// The text of a body that at least begins as a JSON object.
-pub fn json_object(body: &[u8]) -> Result<&str, HttpError> {
-    let json = str::from_utf8(body).map_err(HttpError::BodyNotUtf8)?;
-    let json = json.strip_prefix(BYTE_ORDER_MARK).unwrap_or(json);
-    // Serde would also fill the fields from a list, by position.
-    if !json.trim_ascii_start().starts_with('{') {
-        return Err(HttpError::NotAnObject);
-    }
-    Ok(json)
+pub fn to_embed(body: &[u8], max_queries: usize) -> Result<Request<'_>, HttpError> {
+    let EmbedFields { query, queries, model, version, timeout_ms, key } = parse::object(body)?;
+    let (top_k, threshold, explain) = (Some(1), None, None);
+    let fields = ClassifyFields {
+        query,
+        queries,
+        top_k,
+        model,
+        version,
+        threshold,
+        explain,
+        timeout_ms,
+        key,
+    };
+    Ok(Request { outputs: Outputs::EMBEDDING, ..fields.into_request(max_queries)? })
+}
+
+pub fn are_in_url(url: &Uri) -> bool {
+    url.query().is_some_and(|fields| !fields.is_empty())
 }
 
 /// `encoded` is what follows the `?`.
@@ -62,17 +95,18 @@ pub fn from_url(encoded: &str) -> Result<Request<'_>, HttpError> {
     // The form decoder would replace invalid UTF-8 without a word.
     percent_decode_str(encoded).decode_utf8().map_err(|_| HttpError::UrlNotUtf8)?;
     let pairs = || form_urlencoded::parse(encoded.as_bytes());
-    let fields: Fields = serde_urlencoded::from_str(encoded).map_err(|cause| {
+    let fields: ClassifyFields = serde_urlencoded::from_str(encoded).map_err(|cause| {
         if pairs().any(|(name, _)| name == "queries") {
             return HttpError::BulkInUrl;
         }
-        name_the_field(serde_urlencoded::Deserializer::new(pairs()), cause)
+        parse::name_the_field::<ClassifyFields>(serde_urlencoded::Deserializer::new(pairs()), cause)
     })?;
-    fields.into_request(None)
+    fields.into_request(0)
 }
 
-impl<'a> Fields<'a> {
-    fn into_request(self, bulk: Option<Vec<Cow<'a, str>>>) -> Result<Request<'a>, HttpError> {
+impl<'a> ClassifyFields<'a> {
+    fn into_request(self, max_queries: usize) -> Result<Request<'a>, HttpError> {
+        let bulk = self.queries.map(|list| parse::queries(list, max_queries)).transpose()?;
         let queries = match (self.query, bulk) {
             (Some(Text(query)), None) => Queries::One(query),
             (None, Some(queries)) => Queries::Bulk(queries),
@@ -87,75 +121,21 @@ impl<'a> Fields<'a> {
             top_k: self.top_k,
             threshold: self.threshold,
             explain: self.explain.unwrap_or(false),
+            outputs: Outputs::DECISION,
             timeout: self.timeout_ms.map(Duration::from_millis),
         })
     }
 }
 
-fn diagnose(json: &str, cause: serde_json::Error) -> HttpError {
-    match serde_json::from_str::<IgnoredAny>(json) {
-        Err(syntax) => HttpError::MalformedJson(syntax),
-        Ok(_) => name_the_field(&mut serde_json::Deserializer::from_str(json), cause),
-    }
-}
-
-/// Reads the fields again to find the one that failed. Keeping track would slow every request.
-fn name_the_field<'a>(source: impl Deserializer<'a>, cause: impl Display) -> HttpError {
-    let failure = serde_path_to_error::deserialize::<_, Fields>(source).err();
-    let field = failure.and_then(|failure| failure.path().iter().next().map(ToString::to_string));
-    // serde names the Rust type that it wanted.
-    let rust_types = [("usize", "a whole number"), ("u64", "a whole number"), ("f32", "a number")];
-    let cause = rust_types.iter().fold(cause.to_string(), |cause, (rust, plain)| {
-        cause.replace(&format!("expected {rust}"), &format!("expected {plain}"))
-    });
-    HttpError::InvalidField(match field {
-        Some(field) => format!("{field}: {cause}"),
-        None => cause,
-    })
-}
-
-/// Gives up at the first query past `limit`, so a list of a million never gets built.
-fn read_queries(list: &RawValue, limit: usize) -> Result<Vec<Cow<'_, str>>, HttpError> {
-    if !list.get().starts_with('[') {
-        return Err(HttpError::InvalidField("queries: expected a list of strings".into()));
-    }
-    let mut queries = Vec::new();
-    match list.deserialize_seq(BoundedList { queries: &mut queries, limit }) {
-        Ok(()) => Ok(queries),
-        Err(_) if queries.len() > limit => Err(ServiceError::TooManyQueries { limit }.into()),
-        Err(_) => Err(HttpError::InvalidField(format!(
-            "queries[{}]: expected a string of valid Unicode",
-            queries.len()
-        ))),
-    }
-}
-
-/// Fills a list that outlives it, whose length then tells where reading failed.
-struct BoundedList<'list, 'a> {
-    queries: &'list mut Vec<Cow<'a, str>>,
-    limit: usize,
-}
-
-impl<'a> Visitor<'a> for BoundedList<'_, 'a> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a list of at most {} strings", self.limit)
-    }
-
-    fn visit_seq<List: SeqAccess<'a>>(self, mut list: List) -> Result<(), List::Error> {
-        while let Some(Text(query)) = list.next_element()? {
-            self.queries.push(query);
-            if self.queries.len() > self.limit {
-                return Err(List::Error::invalid_length(self.queries.len(), &self));
-            }
-        }
-        Ok(())
-    }
+fn one_or_many(schema: &mut Schema) {
+    let given = |field: &str, kind| json!({ "required": [field], "properties": { field: { "type": kind } } });
+    schema.insert("oneOf".into(), json!([given("query", "string"), given("queries", "array")]));
 }
 
 #[cfg(test)]
 mod tests {
+    use std::borrow::Cow;
+
     use super::*;
 
     #[test]

@@ -5,6 +5,7 @@ use axum::http::HeaderValue;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
 use intent_classifier::{FromModel, Reply};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::service::{Queries, ReplyWriter, ServedModel};
@@ -21,9 +22,11 @@ pub struct JsonReplies {
     is_bulk: bool,
 }
 
-#[derive(Serialize)]
-struct NoResults {
-    results: [(); 0],
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "{Row}List")]
+pub struct Results<'a, Row> {
+    /// One for each query, in order.
+    pub results: &'a [Row],
 }
 
 impl ReplyWriter for JsonReplies {
@@ -33,7 +36,7 @@ impl ReplyWriter for JsonReplies {
         let mut buffer = Vec::with_capacity(size);
         if queries.is_bulk() {
             // An answer with no rows, reopened so that rows can follow.
-            append(&mut buffer, &from_model(model, NoResults { results: [] }));
+            append(&mut buffer, &from_model(model, Results::<Reply> { results: &[] }));
             buffer.truncate(buffer.len() - END_OF_RESULTS.len());
         }
         Self { buffer, is_bulk: queries.is_bulk() }
@@ -65,11 +68,11 @@ pub fn response(value: &impl Serialize) -> Response {
     labelled_as_json(buffer)
 }
 
-fn from_model<Answer>(model: &ServedModel, answer: Answer) -> FromModel<'_, Answer> {
+pub fn from_model<Answer>(model: &ServedModel, answer: Answer) -> FromModel<'_, Answer> {
     FromModel { model: &model.name, version: model.version, answer }
 }
 
-fn append(buffer: &mut Vec<u8>, value: &impl Serialize) {
+pub fn append(buffer: &mut Vec<u8>, value: &impl Serialize) {
     serde_json::to_writer(buffer, value).expect("every key is a string, and a Vec takes any write");
 }
 

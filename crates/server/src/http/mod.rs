@@ -4,13 +4,18 @@
 //! box for every request, at a cost comparable to the model's.
 
 mod admin;
-mod body;
+pub mod body;
 mod classify;
 pub mod cors;
+mod embed;
 mod error;
 mod fields;
 mod json;
+mod openapi;
+mod pages;
+mod parse;
 mod status;
+mod v2;
 
 use axum::Router;
 use axum::body::Body;
@@ -23,11 +28,11 @@ use hyper::body::Incoming;
 use tower_service::Service as _;
 
 use self::cors::Cors;
-use self::error::{ErrorCode, HttpError};
+pub use self::error::{Failure, HttpError};
 use crate::service::{Call, Protocol, Service};
 use crate::versions::Admin;
 
-static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+pub static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 static API_KEY: HeaderName = HeaderName::from_static("x-api-key");
 
 type SharedService = State<&'static Service>;
@@ -49,8 +54,14 @@ pub enum Seat {
 
 /// The kinds of path that have rules of their own.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Area {
+pub enum Area {
     Classify,
+    Embed,
+    Infer,
+    /// What the Open Inference Protocol tells of one model.
+    Metadata,
+    /// The playground and the API's description, which hold no data and need no key.
+    Page,
     /// Health checks and scrapes, which need no key and are never shed or traced.
     Probe,
     /// Has a token of its own, and is let past the cap so that a rollback works under overload.
@@ -60,11 +71,14 @@ enum Area {
 
 impl Api {
     pub fn new(service: &'static Service, admin: Admin, cors_origins: Vec<HeaderValue>) -> Self {
-        let router = Router::new()
+        let router = pages::router()
             .route("/healthz", get(status::health))
             .route("/readyz", get(status::readiness))
             .route("/models", get(status::models))
             .route("/metrics", get(status::metrics))
+            .route("/v2", get(v2::server_metadata))
+            .route("/v2/health/live", get(status::health))
+            .route("/v2/health/ready", get(status::readiness))
             .fallback(async || HttpError::UnknownPath)
             .method_not_allowed_fallback(async || HttpError::WrongMethod)
             .with_state(service);
@@ -73,7 +87,7 @@ impl Api {
 
     pub async fn respond(&self, request: Request<Incoming>, seat: Seat) -> Response {
         let area = Area::of(request.uri().path());
-        let mut call = self.begin(area, request.headers());
+        let mut call = self.begin(Protocol::Http, area, request.headers());
         let grant = self.cors.grant(&request);
 
         let outcome = if grant.as_ref().is_some_and(|grant| grant.is_preflight) {
@@ -83,44 +97,65 @@ impl Api {
             Err(refusal)
         } else if area == Area::Classify {
             classify::respond(self.service, &mut call, request).await
-        } else if area == Area::Admin {
-            Box::pin(admin::respond(self, &call, request)).await
         } else {
-            let Ok(response) = self.router.clone().call(request.map(Body::new)).await;
-            Ok(response)
+            // Boxed, so that a request to /classify does not carry room for these.
+            Box::pin(self.route(area, &mut call, request)).await
         };
         let mut response = outcome.unwrap_or_else(HttpError::into_response);
 
-        let code = ErrorCode::log(&response, &call);
-        // A failing probe is an answer, and no error.
-        let status = if code.is_some() { response.status() } else { StatusCode::OK };
-        let id = call.conclude(status.as_u16(), code);
+        let id = match response.extensions().get::<Failure>() {
+            Some(failure) => failure.conclude(call),
+            // Even a failing probe is an answer, and no error.
+            None => call.conclude(StatusCode::OK.as_u16(), None),
+        };
         let headers = response.headers_mut();
         if let Ok(id) = HeaderValue::try_from(id) {
             headers.insert(&REQUEST_ID, id);
         }
         self.cors.label(grant, headers);
-        // While the server stops, this moves each client on between two of its requests.
-        if seat == Seat::Spare || self.service.health.is_stopping() {
+        if self.closes_after_a_reply(seat) {
             headers.insert(CONNECTION, HeaderValue::from_static("close"));
         }
         response
     }
 
-    fn begin(&self, area: Area, headers: &HeaderMap) -> Call<'static> {
-        let id = headers.get(&REQUEST_ID).and_then(|id| id.to_str().ok());
-        let spans = self.service.spans.as_ref().filter(|_| area == Area::Classify);
-        let span =
-            spans.map(|spans| spans.begin("classify", |name| headers.get(name)?.to_str().ok()));
-        self.service.begin(Protocol::Http, id, span)
+    async fn route(
+        &self,
+        area: Area,
+        call: &mut Call<'_>,
+        request: Request<Incoming>,
+    ) -> Result<Response, HttpError> {
+        match area {
+            Area::Embed => embed::respond(self.service, call, request).await,
+            Area::Infer | Area::Metadata => v2::respond(self.service, call, request).await,
+            Area::Admin => admin::respond(self, call, request).await,
+            _ => {
+                let Ok(response) = self.router.clone().call(request.map(Body::new)).await;
+                Ok(response)
+            }
+        }
     }
 
-    fn admit(&self, area: Area, seat: Seat, headers: &HeaderMap) -> Result<(), HttpError> {
+    /// While the server stops, this moves each client on between two of its requests.
+    pub fn closes_after_a_reply(&self, seat: Seat) -> bool {
+        seat == Seat::Spare || self.service.health.is_stopping()
+    }
+
+    pub fn begin(&self, protocol: Protocol, area: Area, headers: &HeaderMap) -> Call<'static> {
+        let id = headers.get(&REQUEST_ID).and_then(|id| id.to_str().ok());
+        let span = self.service.spans.as_ref().and_then(|spans| {
+            Some(spans.begin(area.span_name()?, |name| headers.get(name)?.to_str().ok()))
+        });
+        self.service.begin(protocol, id, span)
+    }
+
+    pub fn admit(&self, area: Area, seat: Seat, headers: &HeaderMap) -> Result<(), HttpError> {
         let key = || headers.get(&API_KEY).map(HeaderValue::as_bytes).or_else(|| bearer(headers));
         match (area, seat) {
             (Area::Probe, _) => Ok(()),
             (Area::Admin, _) => Ok(self.admin.authenticate(bearer(headers))?),
             (_, Seat::Spare) => Err(HttpError::TooManyConnections),
+            (Area::Page, Seat::Regular) => Ok(()),
             (_, Seat::Regular) => Ok(self.service.authenticate(key)?),
         }
     }
@@ -130,9 +165,24 @@ impl Area {
     fn of(path: &str) -> Self {
         match path {
             "/classify" => Self::Classify,
-            "/healthz" | "/readyz" | "/metrics" => Self::Probe,
+            "/embed" => Self::Embed,
+            "/healthz" | "/readyz" | "/metrics" | "/v2/health/live" | "/v2/health/ready" => {
+                Self::Probe
+            }
+            _ if path.starts_with(v2::MODELS) && path.ends_with("/infer") => Self::Infer,
+            _ if path.starts_with(v2::MODELS) => Self::Metadata,
+            _ if pages::has(path) => Self::Page,
             _ if path == "/admin" || path.starts_with("/admin/") => Self::Admin,
             _ => Self::Other,
+        }
+    }
+
+    fn span_name(self) -> Option<&'static str> {
+        match self {
+            Self::Classify => Some("classify"),
+            Self::Embed => Some("embed"),
+            Self::Infer => Some("infer"),
+            _ => None,
         }
     }
 }

@@ -16,6 +16,7 @@ const ABANDONED: u16 = 499;
 #[derive(Clone, Copy, Debug)]
 pub enum Protocol {
     Http,
+    Grpc,
 }
 
 /// Is counted when it is dropped, and as abandoned unless it was concluded first.
@@ -41,11 +42,12 @@ pub struct Summary<'c> {
 }
 
 impl Protocol {
-    pub const ALL: [Self; 1] = [Self::Http];
+    pub const ALL: [Self; 2] = [Self::Http, Self::Grpc];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Http => "http",
+            Self::Grpc => "grpc",
         }
     }
 }

@@ -54,6 +54,18 @@ impl Catalog {
         let shadow = served.shadow.as_ref().filter(|_| *chosen == served.live);
         Ok(Route { model: chosen.model.clone(), shadow: shadow.map(|shadow| shadow.model.clone()) })
     }
+
+    /// That version of a model or else the live one, and the numbers of all that are loaded.
+    pub fn look_up(
+        &self,
+        name: &str,
+        version: Option<u64>,
+    ) -> Result<(Arc<ServedModel>, Vec<u64>), ServiceError> {
+        let snapshot = self.snapshot.load();
+        let served = find(&snapshot, Some(name))?;
+        let model = version_of(served, version.unwrap_or(served.live.version.get()))?;
+        Ok((model, served.loaded().map(|loaded| loaded.version.get()).collect()))
+    }
 }
 
 fn find<'s>(

@@ -66,6 +66,16 @@ impl Service {
         let work = async { Ok(self.batcher.run(work).await?) };
         Box::pin(in_time(call.started, self.limits.request_timeout, work)).await
     }
+
+    /// Runs it on the spot, unless it `is_long`.
+    pub async fn on_worker_if<T: Send + 'static>(
+        &self,
+        is_long: bool,
+        call: &Call<'_>,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, ServiceError> {
+        if is_long { self.on_worker(call, work).await } else { Ok(work()) }
+    }
 }
 
 async fn in_time<T>(

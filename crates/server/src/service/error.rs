@@ -14,6 +14,8 @@ pub enum ServiceError {
     UnknownModel { asked: String, served: String },
     #[error("the model `{model}` has no version {asked}; the server has {served}")]
     UnknownVersion { model: String, asked: u64, served: String },
+    #[error("the model `{model}` is n-grams or rules alone, and has no embedding; train a network")]
+    NoEmbedding { model: String },
     #[error("`threshold` must be from 0 to 1")]
     InvalidThreshold,
     /// `index` is the query's place in a bulk request.
@@ -21,7 +23,9 @@ pub enum ServiceError {
     Query { index: Option<usize>, cause: QueryError },
     #[error("the request has more than {limit} queries; split it")]
     TooManyQueries { limit: usize },
-    #[error("the reply would have more than {limit} values; send fewer queries or lower `top_k`")]
+    #[error(
+        "the reply would have more than {limit} values; send fewer queries, or ask for fewer outputs or a lower `top_k`"
+    )]
     TooManyValues { limit: usize },
     #[error("the server has too much work waiting; try again shortly")]
     Overloaded,
@@ -54,6 +58,7 @@ impl ServiceError {
             Self::ModelRequired { .. } => "missing_model",
             Self::UnknownModel { .. } => "unknown_model",
             Self::UnknownVersion { .. } => "unknown_version",
+            Self::NoEmbedding { .. } => "no_embedding",
             Self::InvalidThreshold => "invalid_field",
             Self::Query { cause, .. } => cause.code(),
             Self::TooManyQueries { .. } => "too_many_queries",

@@ -3,11 +3,14 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use tokio::sync::watch;
+
 #[derive(Default)]
 pub struct Health {
     is_stocked: AtomicBool,
     is_stopping: AtomicBool,
     is_broken: AtomicBool,
+    is_draining: watch::Sender<bool>,
 }
 
 impl Health {
@@ -30,6 +33,15 @@ impl Health {
 
     pub fn begin_stopping(&self) {
         self.is_stopping.store(true, Relaxed);
+    }
+
+    pub fn begin_draining(&self) {
+        self.is_draining.send_replace(true);
+    }
+
+    /// Returns once the port has closed, which is when a stream with no end of its own must end.
+    pub async fn draining(&self) {
+        _ = self.is_draining.subscribe().wait_for(|&is_draining| is_draining).await;
     }
 
     /// There is no way back: a CUDA context that has failed stays failed until the process ends.

@@ -4,12 +4,13 @@ use std::ops::Deref;
 
 use intent_classifier::{Answer, Options, QueryError, Recipient};
 
-use super::{Limits, ReplyWriter, Request, ServedModel, ServiceError};
+use super::{Limits, Outputs, ReplyWriter, Request, ServedModel, ServiceError};
 
 /// It borrows its model, until it must move to a worker.
 pub struct Job<Model, W> {
     model: Model,
     is_bulk: bool,
+    outputs: Outputs,
     values: ValueCount,
     answered: usize,
     writer: W,
@@ -47,17 +48,18 @@ impl<Model: Deref<Target = ServedModel>, W: ReplyWriter> Job<Model, W> {
             explain: request.explain,
             limits: limits.of_a_query(),
         };
-        let values_per_reply = model.loaded.classifier_for(1).scored_labels(&options);
+        let outputs = request.outputs;
+        let values_per_reply = values_per_reply(&model, outputs, &options);
         let mut values = ValueCount { count: 0, limit: limits.max_output_values };
         values.add(queries.len().saturating_mul(values_per_reply))?;
         let writer = W::new(&model, &request.queries, values.count);
-        Ok((Self { model, is_bulk, values, answered: 0, writer }, options))
+        Ok((Self { model, is_bulk, outputs, values, answered: 0, writer }, options))
     }
 
     /// `model` is another handle to the same one.
     pub fn holding<Handle>(self, model: Handle) -> Job<Handle, W> {
-        let Self { is_bulk, values, answered, writer, .. } = self;
-        Job { model, is_bulk, values, answered, writer }
+        let Self { is_bulk, outputs, values, answered, writer, .. } = self;
+        Job { model, is_bulk, outputs, values, answered, writer }
     }
 
     pub fn into_writer(self) -> W {
@@ -70,17 +72,38 @@ impl<Model: Deref<Target = ServedModel>, W: ReplyWriter> Recipient for Job<Model
 
     fn receive(&mut self, answer: Result<Answer<'_>, QueryError>) -> Result<(), ServiceError> {
         let index = self.is_bulk.then_some(self.answered);
-        let Answer { reply, features, .. } =
+        let Answer { reply, features, assessment } =
             answer.map_err(|cause| ServiceError::Query { index, cause })?;
         // Unlike scored labels, these cannot be counted before the model has run.
         let labels = reply.labels.as_ref().map_or(0, Vec::len);
         self.values.add(labels + reply.tokens.as_ref().map_or(0, Vec::len))?;
         self.model.metrics.record_query(features);
-        self.model.metrics.record_reply(&reply);
+        if self.outputs.decision {
+            self.model.metrics.record_reply(&reply);
+        }
         self.writer.push(&self.model, &reply);
+        if let Some(assessment) = assessment {
+            if self.outputs.probabilities {
+                self.writer.push_probabilities(assessment.probabilities);
+            }
+            if self.outputs.embedding {
+                self.writer.push_query_vector(assessment.query_vector);
+            }
+        }
         self.answered += 1;
         Ok(())
     }
+
+    fn needs_assessments(&self) -> bool {
+        self.outputs.probabilities || self.outputs.embedding
+    }
+}
+
+fn values_per_reply(model: &ServedModel, outputs: Outputs, options: &Options) -> usize {
+    let classifier = model.loaded.classifier_for(1);
+    let scored = if outputs.decision { classifier.scored_labels(options) } else { 0 };
+    let probabilities = if outputs.probabilities { model.labels().len() } else { 0 };
+    scored + probabilities + if outputs.embedding { classifier.query_width() } else { 0 }
 }
 
 impl ValueCount {

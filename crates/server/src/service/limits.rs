@@ -30,7 +30,7 @@ pub struct Limits {
     #[arg(default_value_t = 4 << 20)]
     pub max_body_bytes: usize,
 
-    /// The most intents, parents, labels and tokens in a reply, over all its rows
+    /// The most intents, parents, labels, tokens and vectors' numbers in a reply, over all its rows
     #[arg(long, env = "INTENTD_MAX_OUTPUT_VALUES", value_name = "N", value_parser = positive())]
     #[arg(default_value_t = 1_000_000)]
     pub max_output_values: usize,

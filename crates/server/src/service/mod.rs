@@ -1,8 +1,8 @@
 //! Answers requests, whatever protocol brought them: keys, limits and deadlines, the choice of a
 //! model, and the choice between answering on the spot and queueing for a worker.
 //!
-//! An adapter calls [`Service::begin`], [`Service::authenticate`], [`Service::classify`] and
-//! [`Call::conclude`], in that order.
+//! An adapter calls [`Service::begin`], [`Service::authenticate`], [`Service::classify`] or
+//! [`Service::tensors`], and [`Call::conclude`], in that order.
 
 mod buffers;
 mod call;
@@ -13,9 +13,11 @@ mod error;
 mod health;
 mod job;
 mod limits;
+mod listing;
 mod request;
 mod served_model;
 mod shadow;
+mod tensors;
 
 use std::sync::Arc;
 
@@ -28,8 +30,10 @@ pub use deadline::before;
 pub use error::ServiceError;
 pub use health::Health;
 pub use limits::Limits;
-pub use request::{Queries, ReplyWriter, Request};
+pub use listing::{ModelList, ModelSummary};
+pub use request::{Outputs, Queries, ReplyWriter, Request};
 pub use served_model::ServedModel;
+pub use tensors::{Matrix, Tensors};
 
 use self::buffers::Buffers;
 use self::catalog::Route;
@@ -94,6 +98,7 @@ impl Service {
     ) -> Result<W, ServiceError> {
         let Route { model, shadow } = self.catalog.route(&request)?;
         let (started, model) = (call.started, call.model.insert(model));
+        let shadow = shadow.filter(|_| request.outputs.decision);
         match shadow.and_then(|shadow| self.shadows.copy(shadow, &request, &self.limits)) {
             None => self.dispatch(started, model, request).await,
             Some(copied) => {

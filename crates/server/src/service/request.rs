@@ -18,8 +18,18 @@ pub struct Request<'a> {
     pub top_k: Option<usize>,
     pub threshold: Option<f32>,
     pub explain: bool,
+    pub outputs: Outputs,
     /// The caller's own time-out, which can only shorten the server's.
     pub timeout: Option<Duration>,
+}
+
+/// What a request wants of each query.
+#[derive(Clone, Copy)]
+pub struct Outputs {
+    /// Without it, the answers are neither counted as intents nor compared with a shadow's.
+    pub decision: bool,
+    pub probabilities: bool,
+    pub embedding: bool,
 }
 
 pub enum Queries<'a> {
@@ -35,13 +45,40 @@ pub trait ReplyWriter: Send + 'static {
 
     /// Called once for each query, in order.
     fn push(&mut self, model: &ServedModel, reply: &Reply<'_>);
+
+    /// Follows each `push`, if the request's [`Outputs`] ask for it. Empty for a blank query.
+    fn push_probabilities(&mut self, _: &[f32]) {}
+
+    /// Likewise.
+    fn push_query_vector(&mut self, _: &[f32]) {}
 }
 
-impl Request<'_> {
+impl Outputs {
+    pub const DECISION: Self = Self { decision: true, probabilities: false, embedding: false };
+    pub const EMBEDDING: Self = Self { decision: false, probabilities: false, embedding: true };
+}
+
+impl<'a> Request<'a> {
+    /// With every default.
+    pub fn new(queries: Queries<'a>) -> Self {
+        Self {
+            queries,
+            model: None,
+            version: None,
+            key: None,
+            top_k: None,
+            threshold: None,
+            explain: false,
+            outputs: Outputs::DECISION,
+            timeout: None,
+        }
+    }
+
     pub fn into_owned(self) -> Request<'static> {
-        let Self { queries, model, version, key, top_k, threshold, explain, timeout } = self;
+        let Self { queries, model, version, key, top_k, threshold, explain, outputs, timeout } =
+            self;
         let (queries, model, key) = (queries.into_owned(), model.map(owned), key.map(owned));
-        Request { queries, model, version, key, top_k, threshold, explain, timeout }
+        Request { queries, model, version, key, top_k, threshold, explain, outputs, timeout }
     }
 }
 
@@ -69,6 +106,12 @@ impl<'a> Queries<'a> {
             Self::One(query) => Queries::One(owned(query)),
             Self::Bulk(queries) => Queries::Bulk(queries.into_iter().map(owned).collect()),
         }
+    }
+}
+
+impl From<Vec<String>> for Queries<'_> {
+    fn from(queries: Vec<String>) -> Self {
+        Self::Bulk(queries.into_iter().map(Cow::from).collect())
     }
 }
 

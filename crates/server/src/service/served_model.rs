@@ -22,4 +22,13 @@ impl ServedModel {
             loaded: loaded.observed_by(series),
         }
     }
+
+    pub fn labels(&self) -> &[String] {
+        &self.loaded.manifest().labels.names
+    }
+
+    /// `None` if the model has no query vector.
+    pub fn embedding_size(&self) -> Option<usize> {
+        Some(self.loaded.classifier_for(1).query_width()).filter(|&width| width > 0)
+    }
 }

@@ -135,6 +135,14 @@ impl<W: ReplyWriter> ReplyWriter for Noting<W> {
         self.decisions.push(Decision::of(reply));
         self.writer.push(model, reply);
     }
+
+    fn push_probabilities(&mut self, probabilities: &[f32]) {
+        self.writer.push_probabilities(probabilities);
+    }
+
+    fn push_query_vector(&mut self, vector: &[f32]) {
+        self.writer.push_query_vector(vector);
+    }
 }
 
 impl Decision {

@@ -30,7 +30,7 @@ pub enum Phase {
 
 const PHASES: [Phase; 4] = [Phase::Idle, Phase::Receiving, Phase::Answering, Phase::Sending];
 
-/// A count that only grows, whose remainder is the phase. Only the connection's task writes it.
+/// A count that only grows, whose remainder is the phase. One task writes it at a time.
 #[derive(Default)]
 pub struct Activity(AtomicU64);
 

@@ -14,6 +14,7 @@ use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
 use super::activity::{Activity, Phase, Watched};
+use super::http2;
 use crate::http::{Api, Seat};
 
 /// The most that a connection buffers, and so the longest head of a request.
@@ -61,7 +62,12 @@ impl Connection {
         mut closing: oneshot::Receiver<()>,
     ) {
         let Some(tls) = &self.tls else {
-            return self.serve(stream, activity, closing).await;
+            let is_http2 = tokio::select! {
+                biased;
+                is_http2 = http2::is_announced_on(&stream) => is_http2,
+                _ = &mut closing => return,
+            };
+            return self.serve(stream, is_http2, activity, closing).await;
         };
         activity.enter(Phase::Receiving);
         let shaken = tokio::select! {
@@ -70,7 +76,10 @@ impl Connection {
         };
         activity.enter(Phase::Idle);
         match shaken {
-            Ok(stream) => Box::pin(self.serve(stream, activity, closing)).await,
+            Ok(stream) => {
+                let is_http2 = stream.get_ref().1.alpn_protocol() == Some(http2::ALPN);
+                Box::pin(self.serve(stream, is_http2, activity, closing)).await;
+            }
             Err(error) => tracing::debug!("a TLS handshake failed: {error}"),
         }
     }
@@ -78,9 +87,15 @@ impl Connection {
     async fn serve(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin,
+        is_http2: bool,
         activity: Arc<Activity>,
         closing: oneshot::Receiver<()>,
     ) {
+        if is_http2 {
+            // Its requests overlap, so it keeps their times itself.
+            activity.enter(Phase::Answering);
+            return Box::pin(http2::serve(self.api, self.seat, stream, closing)).await;
+        }
         let stream = TokioIo::new(Watched { stream, activity: activity.clone() });
         let respond = service_fn(|request| async {
             activity.enter(Phase::Answering);

@@ -2,6 +2,8 @@
 
 mod activity;
 mod connection;
+mod http2;
+mod stream_tasks;
 mod tls;
 
 use std::collections::VecDeque;
@@ -87,6 +89,7 @@ impl Listener {
             }
         }
         drop(self);
+        api.service.health.begin_draining();
         drain.send_replace(());
         drain.closed().await;
     }

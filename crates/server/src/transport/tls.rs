@@ -51,7 +51,8 @@ impl TlsFlags {
             .with_no_client_auth()
             .with_single_cert(chain, key)
             .context("--tls-key cannot be used with --tls-cert")?;
-        config.alpn_protocols = vec![b"http/1.1".into()];
+        // In order of preference: HTTP/1.1 costs less a request, and gRPC clients offer only h2.
+        config.alpn_protocols = vec![b"http/1.1".into(), super::http2::ALPN.into()];
         Ok(Some(Arc::new(config).into()))
     }
 }

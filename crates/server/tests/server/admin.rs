@@ -93,7 +93,7 @@ fn an_action_that_cannot_be_taken_says_why_and_changes_nothing() {
     }
     act(&server, "dem", json!({ "action": "unpin" })).assert_refused(404, "unknown_model", "dem");
     server.get_with("/admin/models/dem", BEARER).assert_refused(404, "unknown_model", "dem");
-    server.get_with("/admin/modelsdemo", BEARER).assert_refused(404, "not_found", "/admin/models");
+    server.get_with("/admin/modelsdemo", BEARER).assert_refused(404, "not_found", "/docs");
     assert!(!repository.root().join("demo/routing.toml").exists());
     assert!(!repository.root().join("dem").exists());
 }

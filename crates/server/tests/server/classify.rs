@@ -167,7 +167,7 @@ fn the_model_list_describes_what_is_served() {
     let demo = json!({
         "name": "demo", "version": 1, "architecture": "", "backend": null, "labels": LABELS,
         "multi_label": true, "out_of_scope": null, "parents": ["facts", "sport"],
-        "pinned": false, "canary": null, "shadow": null,
+        "pinned": false, "canary": null, "shadow": null, "embedding_size": 16,
     });
     assert_eq!(list, json!({ "models": [demo], "problems": [] }));
 }

@@ -5,10 +5,14 @@ mod admin;
 mod bad_requests;
 #[cfg(feature = "torch")]
 mod batching;
+mod binary_tensors;
 mod classify;
 #[cfg(feature = "otel")]
 mod collector;
 mod connections;
+mod embed;
+mod grpc;
+mod inference;
 mod limits;
 mod logs;
 mod long_work;

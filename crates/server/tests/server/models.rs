@@ -1,7 +1,7 @@
 //! Untrained models to serve.
 
 use intent_model::{
-    Cell, Head, Labels, Layer, Manifest, Model, NetworkSpec, Part, Pooling, Readout, Taxonomy,
+    Bag, Cell, Head, Labels, Layer, Manifest, Model, NetworkSpec, Part, Pooling, Readout, Taxonomy,
 };
 
 pub const LABELS: [&str; 5] = ["currency", "nba", "soccer", "time", "weather"];
@@ -30,6 +30,13 @@ pub fn multi_label_with_taxonomy() -> Model {
     let parents = vec!["facts".into(), "sport".into()];
     let taxonomy = Some(Taxonomy { parents, parent_of: vec![0, 1, 1, 0, 0] });
     random(convolution(), Labels { head: Head::Sigmoid, taxonomy, ..labels() })
+}
+
+/// Has n-grams alone, and so no query vector.
+pub fn bag() -> Model {
+    let network =
+        NetworkSpec { bag: Bag { word_ngrams: 1, rules: false }, ..NetworkSpec::default() };
+    Model::random(Manifest::new(network, labels()), &QUERIES, 1).unwrap()
 }
 
 /// Needs a worker for any query of several words.

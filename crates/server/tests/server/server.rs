@@ -119,6 +119,10 @@ impl Server {
         self.post(request.to_string())
     }
 
+    pub fn post_to(&self, path: &str, fields: Value) -> Response {
+        self.send(Request::post(self.url(path)).body(fields.to_string()).unwrap())
+    }
+
     /// The sum of the series that a selector such as `name{label="value"}` matches.
     pub fn metric(&self, selector: &str) -> f64 {
         let (name, labels) =
@@ -139,6 +143,10 @@ impl Server {
 
     pub fn log(&self) -> String {
         fs::read_to_string(&self.stderr).unwrap()
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.id()
     }
 
     pub fn signal(&self, signal: Signal) {

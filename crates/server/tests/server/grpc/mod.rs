@@ -1,0 +1,6 @@
+mod answers;
+pub mod client;
+mod health;
+mod http2;
+mod refusals;
+mod streams;
