@@ -8,6 +8,13 @@ use crate::{Event, TrainError};
 /// Enough to fill the matrix products, and few enough for the activations to stay in cache.
 const BATCH_TOKENS: usize = 1024;
 
+/// The arithmetic that a teacher may spend on learning, and again on answering, whatever the size of
+/// the data. For six layers it is about four minutes on two cores without bfloat16. The multilingual
+/// teacher has twelve, and on the same budget it would stop halfway through its lessons.
+pub fn budget(teacher: &Teacher) -> f64 {
+    26e12 * (teacher.layer_count() as f64 / 6.0).clamp(1.0, 2.0)
+}
+
 /// The cost of a forward pass, judged from a sample of `texts`.
 pub fn flops_a_query(teacher: &Teacher, texts: &[&str]) -> Result<f64, TrainError> {
     let sample = Vec::from_iter(texts.iter().copied().step_by(texts.len().div_ceil(1000).max(1)));

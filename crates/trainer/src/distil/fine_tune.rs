@@ -8,14 +8,12 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use tch::{COptimizer, Device, TchError, Tensor};
 
-use super::embed::{embed_all, flops_a_query};
+use super::embed::{budget, embed_all, flops_a_query};
 use super::words::unit_rows;
 use crate::fit::{cross_entropy, indicators, rate_at, shuffled_batches};
 use crate::prepare::Rows;
 use crate::{Event, TrainError};
 
-/// The teacher's arithmetic for learning: about four minutes on two cores without bfloat16.
-const LEARNING_FLOPS: f64 = 26e12;
 const EPOCHS: usize = 4;
 /// Small data gets more epochs, to reach this many steps.
 const MIN_STEPS: usize = 150;
@@ -57,7 +55,7 @@ impl Tutor {
         let layers = teacher.layer_count() / 2 + 1;
         let passes = 1.0 + 2.0 * layers as f64 / teacher.layer_count() as f64;
         let texts = Vec::from_iter(rows.training.iter().map(|row| row.text));
-        let affordable = (LEARNING_FLOPS / (passes * flops_a_query(&teacher, &texts)?)) as usize;
+        let affordable = (budget(&teacher) / (passes * flops_a_query(&teacher, &texts)?)) as usize;
         let steps =
             (EPOCHS * texts.len() / BATCH_SIZE).max(MIN_STEPS).min(affordable.div_ceil(BATCH_SIZE));
         let steps = epochs.map_or(steps, |epochs| (epochs * texts.len()).div_ceil(BATCH_SIZE));

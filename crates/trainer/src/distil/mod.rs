@@ -23,10 +23,6 @@ use self::words::Lexis;
 use crate::prepare::Rows;
 use crate::{Event, Recipe, TrainError};
 
-/// The teacher's arithmetic for answering queries: about four minutes on two cores without
-/// bfloat16. Data of any size costs no more.
-const ANSWERING_FLOPS: f64 = 26e12;
-
 /// Little is gained from more variations on one row.
 const MAX_QUERIES_A_ROW: usize = 40;
 
@@ -105,7 +101,7 @@ fn affordable_queries(
     texts: &[&str],
     unlabelled: usize,
 ) -> Result<usize, TrainError> {
-    let by_time = ANSWERING_FLOPS / embed::flops_a_query(teacher, texts)?;
+    let by_time = embed::budget(teacher) / embed::flops_a_query(teacher, texts)?;
     let by_use = MAX_QUERIES_A_ROW * (texts.len() + unlabelled);
     Ok((by_time as usize).min(by_use).min(MAX_LOGITS / labels.names.len()).max(3))
 }
