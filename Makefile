@@ -3,11 +3,13 @@ DATA ?= ../shared/data
 LIBTORCH ?= $(CURDIR)/.libtorch
 export LIBTORCH
 
-BIN := $(or $(CARGO_TARGET_DIR),target)/release
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+BIN := $(TARGET)/release
 WORKSPACE := --locked --workspace --features intentd/torch,intentd/otel
 STARTER := models/search/data
 
-.PHONY: build install test test-data lint libtorch starter-set model bench
+.PHONY: build install test test-data test-deploy test-clients lint libtorch starter-set model \
+	bench bench-gpu bench-binaries
 
 ## target/release/intent, and intentd with the torch feature
 build: libtorch
@@ -22,9 +24,20 @@ install: build
 test: libtorch
 	cargo test $(WORKSPACE)
 
-## The tests that `make test` shows as ignored: they read ../shared/data, or download models
+## All that `make test` shows as ignored: they read ../shared/data, download models or run servers
 test-data: libtorch
+	scripts/fetch-tools
 	cargo test $(WORKSPACE) -- --ignored --test-threads 1
+
+## Of those, the ones that need only SeaweedFS, nginx, Prometheus, Helm and Compose
+test-deploy: libtorch
+	scripts/fetch-tools
+	cargo test $(WORKSPACE) --test deployment -- --ignored
+
+## Triton's and KServe's clients, grpcurl, Schemathesis and Chromium, against the real binaries
+test-clients: libtorch
+	cargo test $(WORKSPACE) --no-run
+	scripts/test-clients $(TARGET)/debug
 
 lint: libtorch .venv/lint
 	cargo fmt --all --check
@@ -48,9 +61,15 @@ model: libtorch starter-set
 		--out-of-scope other --out models/search.safetensors
 
 ## Measures intentd beside its peers. For example: make bench BENCH="--sections http"
-bench: libtorch .venv/bench
-	cargo build --locked --release -p intent -p intentd -p intent-bench --features intentd/torch
+bench: bench-binaries .venv/bench
 	.venv/bin/python -m benches --data $(DATA) --binaries $(BIN) $(BENCH)
+
+## Every check that needs a GPU. BENCH="--device cpu" tries the script out without one
+bench-gpu: bench-binaries .venv/gpu
+	.venv/bin/python -m benches.gpu --binaries $(BIN) $(BENCH)
+
+bench-binaries: libtorch
+	cargo build --locked --release -p intent -p intentd -p intent-bench --features intentd/torch
 
 .venv/%: benches/requirements-%.txt
 	python3 -m venv .venv
