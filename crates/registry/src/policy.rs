@@ -45,9 +45,7 @@ pub fn earlier(
     published: &BTreeSet<Version>,
     version: Version,
 ) -> impl Iterator<Item = Version> {
-    published.range(..version).rev().copied().filter(|&earlier| {
-        !routing.passed_over.contains(&earlier) && routing.on_trial().all(|trial| trial != earlier)
-    })
+    published.range(..version).rev().copied().filter(|below| !routing.passed_over.contains(below))
 }
 
 pub fn first_that_loads<E>(

@@ -40,8 +40,14 @@ impl Repository {
         Ok(Self { storage })
     }
 
-    /// Sorted.
+    /// Sorted. A folder that is known to hold no version is left out.
     pub fn models(&self) -> Result<Vec<ModelName>, Error> {
+        let mut names = self.model_folders()?;
+        names.retain(|name| !self.storage.list(name).is_ok_and(|files| files.stamps.is_empty()));
+        Ok(names)
+    }
+
+    pub(crate) fn model_folders(&self) -> Result<Vec<ModelName>, Error> {
         let mut names =
             Vec::from_iter(self.storage.folders()?.iter().flat_map(|name| name.parse()));
         names.sort();

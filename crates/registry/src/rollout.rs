@@ -76,7 +76,14 @@ impl Action {
                 routing.pin = Some(version);
                 routing.end_trial_of(version);
             }
-            Self::Unpin {} => routing.pin = None,
+            Self::Unpin {} => {
+                // With no pin, a later version goes live with no action to note what it jumps over.
+                let live = survey.live(routing)?;
+                let untried =
+                    Vec::from_iter(routing.on_trial().filter(|&trial| Some(trial) > live));
+                routing.passed_over.extend(untried);
+                routing.pin = None;
+            }
             Self::Promote {} => {
                 let version = to_promote(routing, survey)?;
                 Self::Pin { version }.edit(routing, survey)?;
@@ -84,7 +91,10 @@ impl Action {
             Self::Rollback {} if routing.canary.is_some() => {
                 Self::StopCanary {}.edit(routing, survey)?;
             }
-            Self::Rollback {} => routing.pin = Some(to_roll_back_to(routing, survey)?),
+            Self::Rollback {} => {
+                let version = to_roll_back_to(routing, survey)?;
+                Self::Pin { version }.edit(routing, survey)?;
+            }
             Self::Canary { version, percent } => {
                 make_way_for(version, routing, survey)?;
                 routing.canary = Some(Canary { version, percent });

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::layout::Entry;
 use crate::policy::{self, Plan};
 use crate::routing::Routing;
+use crate::storage::UNFIT;
 use crate::{Canary, Error, ModelName, Repository, Version};
 
 /// Says why a server would refuse the bytes of a model file, if it would.
@@ -108,6 +109,7 @@ impl<'a> Survey<'a> {
         // A file that this user cannot read may be live on servers that can, so that is an error.
         let verdict = match self.repository.read(self.model, version) {
             Err(Error::UnknownVersion { .. }) => Err("it has no file".into()),
+            Err(Error::File { cause, .. }) if cause.kind() == UNFIT => Err(cause.to_string()),
             bytes => (self.check)(&bytes?),
         };
         self.verdicts.insert(version, verdict.clone());

@@ -128,8 +128,14 @@ impl Target {
         let change = repository.apply(&name, action, &check_as_a_server_would)?;
         let Change { before, after } = &change;
         warn_of_refusals(after);
-        if let Some((old, new)) = before.live.zip(after.live).filter(|(old, new)| old != new) {
-            say!("Version {new} of {name} is live, in place of version {old}.");
+        match before.live.zip(after.live) {
+            Some((old, new)) if old != new => {
+                say!("Version {new} of {name} is live, in place of version {old}.");
+            }
+            Some((_, live)) if action == (Action::Rollback {}) => {
+                say!("The rollback stopped the canary, and version {live} of {name} stays live.");
+            }
+            _ => {}
         }
         self.print(&change, status_table(slice::from_ref(after)))?;
         Ok(ExitCode::SUCCESS)

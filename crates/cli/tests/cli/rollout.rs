@@ -37,6 +37,21 @@ fn a_change_says_what_it_replaced() {
 }
 
 #[test]
+fn a_rollback_that_only_stops_a_canary_says_so_even_if_status_showed_none() {
+    let folder = Folder::with_versions(2);
+    folder.write("models/search/routing.toml", "canary = { version = 3, percent = 5 }");
+    rollout(&folder, "rollback")
+        .assert_says(0, "stopped the canary, and version 2 of search stays");
+}
+
+#[test]
+fn a_folder_with_no_version_is_no_model() {
+    let folder = Folder::with_versions(2);
+    fs::create_dir(folder.path("models/notes")).unwrap();
+    rollout(&folder, "rollback").assert_prints("search 1 (pinned) - - 1-2");
+}
+
+#[test]
 fn a_version_that_does_not_load_is_explained_and_cannot_be_pinned() {
     let folder = Folder::with_versions(4);
     fs::remove_file(folder.path("models/search/2.safetensors")).unwrap();

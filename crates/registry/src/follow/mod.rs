@@ -112,7 +112,7 @@ fn poll_repository<T>(
     now: Instant,
 ) -> Snapshot<T> {
     let mut snapshot = Snapshot::default();
-    match repository.models() {
+    match repository.model_folders() {
         Err(error) => snapshot.problems.push(Problem::of(None, &error)),
         Ok(names) => {
             folders.retain(|name, folder| folder.served().is_some() || names.contains(name));

@@ -45,7 +45,10 @@ impl Bucket {
         let named = !name.is_empty()
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
         let prefix = Path::parse(prefix).ok().filter(|_| named);
-        let prefix = prefix.ok_or_else(|| Error::Location(url.clone()))?;
+        let prefix = prefix.ok_or_else(|| match address.rsplit_once('@') {
+            Some((_credentials, rest)) => Error::Location(format!("s3://…@{rest}")),
+            None => Error::Location(url.clone()),
+        })?;
 
         #[expect(deprecated, reason = "the post-quantum provider is a large C library to build")]
         let provider = rustls::crypto::ring::default_provider();

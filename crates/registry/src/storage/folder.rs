@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Stamp, Storage, Stored, check_size};
+use super::{Stamp, Storage, Stored, UNFIT, check_size};
 use crate::layout::{Entry, Listing};
 use crate::{Error, ModelName};
 
@@ -95,7 +95,7 @@ pub fn read_file(path: &Path, entry: Entry) -> Result<Option<Vec<u8>>, Error> {
         let metadata = fs::metadata(path)?;
         // Opening a pipe could block for ever.
         if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
+            return Err(io::Error::new(UNFIT, "it is not a regular file"));
         }
         check_size(metadata.len(), entry)?;
         fs::read(path)

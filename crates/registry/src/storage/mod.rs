@@ -12,6 +12,9 @@ pub use folder::{Folder, read_file, stamp_of};
 use crate::layout::{Entry, Listing};
 use crate::{Error, ModelName};
 
+/// The kind of error for a file that every reader refuses unread, whatever its rights.
+pub const UNFIT: io::ErrorKind = io::ErrorKind::InvalidData;
+
 /// Differs whenever a file may have changed, and costs no reading.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stamp(String);
@@ -52,7 +55,9 @@ pub trait Storage: Send + Sync {
 
 fn check_size(bytes: u64, entry: Entry) -> io::Result<()> {
     match entry.max_bytes() {
-        limit if bytes > limit => Err(io::Error::other(format!("it is over {} MiB", limit >> 20))),
+        limit if bytes > limit => {
+            Err(io::Error::new(UNFIT, format!("it is over {} MiB", limit >> 20)))
+        }
         _ => Ok(()),
     }
 }

@@ -101,3 +101,13 @@ fn a_location_that_is_no_folder_and_no_bucket_is_refused() {
         assert!(error.starts_with("a repository is a folder or s3://"), "{error}");
     }
 }
+
+#[test]
+fn credentials_in_a_location_are_not_repeated() {
+    let endpoint = TcpListener::bind("127.0.0.1:0").unwrap();
+    for location in ["s3://id:marker@models/a", "s3://id:a/marker@models", "gs://id:marker@models"]
+    {
+        let error = open(location, &endpoint).err().unwrap().to_string();
+        assert!(!error.contains("marker"), "{error}");
+    }
+}

@@ -1,4 +1,4 @@
-use std::thread;
+use std::{fs, thread};
 
 use intent_registry::{Action, Release};
 
@@ -30,9 +30,37 @@ fn a_rollback_stops_a_canary_and_never_returns_to_one_that_failed() {
 }
 
 #[test]
+fn a_rollback_returns_to_the_old_version_that_was_kept_as_the_shadow() {
+    let shelf = Shelf::with_versions(3);
+    shelf.apply(Action::Shadow { version: version(2) }).unwrap();
+    assert_eq!(live_after(&shelf, Action::Rollback {}), 2);
+    assert_eq!(live_after(&shelf, Action::Promote {}), 3);
+}
+
+#[test]
+fn a_rollback_skips_a_trial_that_a_version_jumped_over_with_no_pin() {
+    let shelf = Shelf::with_versions(1);
+    shelf.publish("good 2", Release::Shadow).unwrap();
+    shelf.apply(Action::Unpin {}).unwrap();
+    shelf.publish("good 3", Release::Live).unwrap();
+    assert_eq!(live_after(&shelf, Action::StopShadow {}), 3);
+    assert_eq!(live_after(&shelf, Action::Rollback {}), 1);
+}
+
+#[test]
 fn a_rollback_skips_a_version_that_does_not_load() {
     let shelf = Shelf::with_versions(3);
     shelf.write("2.safetensors", "bad");
+    assert_eq!(live_after(&shelf, Action::Rollback {}), 1);
+}
+
+#[test]
+fn a_folder_or_a_huge_file_in_a_versions_place_blocks_no_action() {
+    let shelf = Shelf::with_versions(2);
+    fs::create_dir(shelf.path("3.safetensors")).unwrap();
+    fs::File::create(shelf.path("4.safetensors")).unwrap().set_len(5 << 30).unwrap();
+    let reasons = Vec::from_iter(shelf.status().refused.into_values());
+    assert_eq!(reasons, ["it is not a regular file", "it is over 4096 MiB"]);
     assert_eq!(live_after(&shelf, Action::Rollback {}), 1);
 }
 
