@@ -158,10 +158,26 @@ impl Args {
                 self.name
             );
         }
+        if before.versions.is_empty() {
+            self.warn_of_a_second_model(repository)?;
+        }
         let text = match self.json {
             true => serde_json::to_string_pretty(&Receipt { published, status })? + "\n",
             false => status_table(&[status]).to_string(),
         };
         Ok(io::stdout().write_all(text.as_bytes())?)
+    }
+
+    fn warn_of_a_second_model(&self, repository: &Repository) -> Result<()> {
+        let mut others = repository.models()?;
+        others.retain(|name| *name != self.name);
+        if let [first] = &others[..] {
+            say!(
+                "warning: {} is a second model beside {first}. A server that starts from now on \
+                 refuses requests that name no model, unless it has --default-model {first}.",
+                self.name
+            );
+        }
+        Ok(())
     }
 }

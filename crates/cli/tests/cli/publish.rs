@@ -138,6 +138,16 @@ fn publishing_after_a_rollback_says_that_the_pin_holds_and_how_to_move_it() {
 }
 
 #[test]
+fn only_the_first_version_of_a_second_model_warns_of_requests_that_name_none() {
+    let folder = Folder::with_versions(0);
+    let warnings = ["search", "serch", "serch"].map(|name| {
+        let outcome = folder.succeed(&format!("publish model --to models --name {name}"));
+        outcome.stderr.contains("--default-model")
+    });
+    assert_eq!(warnings, [false, true, false]);
+}
+
+#[test]
 fn a_closed_pipe_does_not_make_a_publication_look_failed() {
     let folder = Folder::with_versions(0);
     let (reader, writer) = io::pipe().unwrap();

@@ -1,6 +1,6 @@
 //! Which version of which model answers a request.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
 use intent_registry::{Served, Snapshot};
@@ -11,6 +11,8 @@ use super::{Request, ServedModel, ServiceError};
 pub struct Catalog {
     snapshot: ArcSwap<Snapshot<ServedModel>>,
     default: Option<String>,
+    /// The model that was once the only one. It keeps its callers when another is published.
+    first: OnceLock<String>,
 }
 
 /// A request keeps this to its end, so no swap can change the version that answers it.
@@ -23,7 +25,7 @@ pub struct Route {
 impl Catalog {
     /// It is empty until a snapshot replaces its own.
     pub fn new(default: Option<String>) -> Self {
-        Self { snapshot: ArcSwap::default(), default }
+        Self { snapshot: ArcSwap::default(), default, first: OnceLock::new() }
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot<ServedModel>> {
@@ -31,6 +33,9 @@ impl Catalog {
     }
 
     pub fn replace(&self, snapshot: Snapshot<ServedModel>) {
+        if let [only] = Vec::from_iter(snapshot.models.keys())[..] {
+            self.first.get_or_init(|| only.clone());
+        }
         self.snapshot.store(snapshot.into());
     }
 
@@ -46,7 +51,8 @@ impl Catalog {
 
     pub fn route(&self, request: &Request<'_>) -> Result<Route, ServiceError> {
         let snapshot = self.snapshot.load();
-        let served = find(&snapshot, request.model.as_deref().or(self.default.as_deref()))?;
+        let default = self.default.as_ref().or(self.first.get()).map(String::as_str);
+        let served = find(&snapshot, request.model.as_deref().or(default))?;
         if let Some(version) = request.version {
             return Ok(Route { model: version_of(served, version)?, shadow: None });
         }
@@ -73,9 +79,8 @@ fn find<'s>(
     name: Option<&str>,
 ) -> Result<&'s Served<ServedModel>, ServiceError> {
     let served = || Vec::from_iter(models.keys().map(|name| format!("`{name}`"))).join(", ");
-    let first = models.values().next().ok_or(ServiceError::NoModel)?;
     match name {
-        None if models.len() == 1 => Ok(first),
+        _ if models.is_empty() => Err(ServiceError::NoModel),
         None => Err(ServiceError::ModelRequired { served: served() }),
         Some(name) => (models.get(name))
             .ok_or_else(|| ServiceError::UnknownModel { asked: name.into(), served: served() }),

@@ -153,8 +153,9 @@ fn several_models_are_told_apart_by_name_or_by_the_default() {
         let versions = ["demo", "billing"].map(|name| server.version_for(json!({ "model": name })));
         assert_eq!(versions, [1, 4]);
     }
-    assert_eq!(defaulted.version(), 1);
-    plain.get("/classify?q=a").assert_refused(400, "missing_model", "`billing`, `demo`");
+    assert_eq!([plain.version(), defaulted.version()], [1, 1]);
+    let newcomer = repository.serve();
+    newcomer.get("/classify?q=a").assert_refused(400, "missing_model", "`billing`, `demo`");
     assert!(plain.log().contains("--default-model") && !defaulted.log().contains("--default"));
     assert_fails(repository.intentd().arg("--default-model=dem"), &["dem is not", "billing, demo"]);
 }
