@@ -3,8 +3,8 @@
 //! [`service`] answers requests and knows no protocol. [`http`] and [`grpc`] are thin adapters
 //! over it, and [`inference`] is what they share of the Open Inference Protocol. [`transport`] owns
 //! the sockets, and [`versions`] decides what is loaded.
-#![forbid(unsafe_code)]
 
+mod allocator;
 mod backend;
 #[cfg(test)]
 mod device_failure;
@@ -36,9 +36,6 @@ use crate::secret::Secret;
 use crate::service::{Catalog, Service};
 use crate::shutdown::StopSignals;
 use crate::transport::Listener;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let flags = Flags::parse();

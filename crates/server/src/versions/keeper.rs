@@ -7,6 +7,7 @@ use std::{io, thread};
 use intent_registry::{Follower, Served, Snapshot, Source};
 
 use super::Loader;
+use crate::allocator;
 use crate::service::{ServedModel, Service};
 
 const MAX_WAITING_ERRANDS: usize = 16;
@@ -34,6 +35,7 @@ impl Keeper {
         if let Some(snapshot) = self.follower.poll() {
             put_in_service(self.service, snapshot);
         }
+        allocator::return_unused_memory();
     }
 
     pub fn spawn(mut self, interval: Option<Duration>) -> io::Result<SyncSender<Errand>> {
@@ -59,7 +61,9 @@ pub fn put_in_service(service: &Service, new: Snapshot<ServedModel>) {
     let (catalog, old) = (&service.catalog, service.catalog.snapshot());
     log_changes(&old, &new);
     if new.models.len() > old.models.len().max(1) && !catalog.has_default() {
-        tracing::warn!("requests must now name a `model`, unless --default-model is set");
+        tracing::warn!(
+            "a server that starts with several models needs --default-model, or a `model` in each request"
+        );
     }
     service.metrics.rollout.show(&old, &new);
     catalog.replace(new);
