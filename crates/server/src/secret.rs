@@ -29,6 +29,10 @@ impl Secret {
         let values: Vec<String> = values.map(String::from).collect();
         ensure!(!values.is_empty(), "{source} is empty; put a secret in it, or unset it");
         ensure!(
+            !values.iter().any(|value| value.starts_with('#')),
+            "a line of {source} begins with #; remove it, since a comment would count as a secret"
+        );
+        ensure!(
             values.iter().all(|value| value.bytes().all(|byte| byte.is_ascii_graphic())),
             "a secret in {source} cannot be sent in a header; use ASCII with no spaces"
         );

@@ -60,6 +60,7 @@ fn a_key_that_cannot_be_used_stops_the_server_rather_than_leave_it_open() {
     assert_fails(intentd().env("INTENTD_API_KEY", " \n"), &["INTENTD_API_KEY is empty"]);
     assert_fails(intentd().arg("--api-key-file=/absent/key"), &["cannot read /absent/key"]);
     assert_fails(intentd().env("INTENTD_API_KEY", KEY).arg("--api-key-file=key"), &["keep one"]);
+    assert_fails(intentd().env("INTENTD_ADMIN_TOKEN", "#prod\ns3cret"), &["begins with #"]);
     let message = assert_fails(intentd().env("INTENTD_API_KEY", "two words"), &["no spaces"]);
     assert!(!message.contains("two words"));
 }
