@@ -138,3 +138,12 @@ fn models_certificates_and_settings_reach_the_server() {
         assert_eq!(container[probe]["httpGet"]["scheme"], "HTTPS");
     }
 }
+
+#[test]
+#[ignore = "needs scripts/fetch-tools"]
+fn a_pod_that_waits_for_its_first_model_gets_no_traffic_and_is_not_killed() {
+    let container = &pod("")["containers"][0];
+    let paths = ["startupProbe", "livenessProbe", "readinessProbe"]
+        .map(|probe| &container[probe]["httpGet"]["path"]);
+    assert_eq!(paths, ["/healthz", "/healthz", "/readyz"]);
+}

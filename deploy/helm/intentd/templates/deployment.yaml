@@ -72,8 +72,9 @@ spec:
             {{- range $values.envFromSecrets }}
             - secretRef: {name: {{ quote . }}}
             {{- end }}
+          # Not /readyz, which fails for as long as the repository is empty.
           startupProbe:
-            httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
             periodSeconds: 1
             failureThreshold: {{ $values.startupSeconds }}
           readinessProbe:
