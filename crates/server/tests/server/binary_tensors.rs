@@ -88,11 +88,7 @@ impl Tensor {
 
 /// The most memory that the server has ever touched, and has ever set aside, in MiB.
 fn peaks(server: &Server) -> [u64; 2] {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
-    ["VmHWM:", "VmPeak:"].map(|name| {
-        let mut words = status.split_whitespace().skip_while(|&word| word != name);
-        words.nth(1).unwrap().parse::<u64>().unwrap() / 1024
-    })
+    ["VmHWM:", "VmPeak:"].map(|name| server.memory(name))
 }
 
 #[tokio::test]

@@ -145,16 +145,11 @@ impl Server {
         fs::read_to_string(&self.stderr).unwrap()
     }
 
-    pub fn pid(&self) -> u32 {
-        self.process.id()
-    }
-
-    /// Asks the kernel, since a scrape would be traffic.
-    #[cfg(target_os = "linux")]
-    pub fn resident_bytes(&self) -> usize {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
-        let kibibytes = status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap();
-        kibibytes.parse::<usize>().unwrap() << 10
+    /// A figure such as `VmRSS:`, in MiB. It asks the kernel, since a scrape would be traffic.
+    pub fn memory(&self, name: &str) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        let mut words = status.split_whitespace().skip_while(|&word| word != name);
+        words.nth(1).unwrap().parse::<u64>().unwrap() / 1024
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -126,14 +126,13 @@ fn two_hundred_swaps_under_load_fail_no_reply_mix_none_and_leak_nothing() {
 #[cfg(target_os = "linux")]
 #[test]
 fn an_idle_server_gives_back_the_memory_that_a_file_was_read_into() {
-    const FILE_BYTES: usize = 64 << 20;
     let repository = Repository::with(&[1]);
     let server = Server::spawn(repository.intentd().arg("--poll-interval=100ms"));
-    let before = server.resident_bytes();
-    put(&repository.file("demo", 2), vec![0; FILE_BYTES]);
+    let before = server.memory("VmRSS:");
+    put(&repository.file("demo", 2), vec![0; 64 << 20]);
     wait_until(|| server.log().contains("refusing the model"));
     fs::remove_file(repository.file("demo", 2)).unwrap();
-    wait_until(|| server.resident_bytes() < before + FILE_BYTES / 2);
+    wait_until(|| server.memory("VmRSS:") < before + 32);
 }
 
 #[test]
