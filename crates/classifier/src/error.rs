@@ -37,7 +37,7 @@ pub enum LoadError {
     #[error("it is a transformer, which only libtorch can run; drop --backend engine")]
     TransformerOnEngine,
     #[error("its probe queries cannot be answered: {0}")]
-    Unanswered(#[from] ClassifyError),
+    Unanswered(ClassifyError),
     #[error(
         "on {executor}, a probe query's answer is {difference:.3} away from the one stored in the model"
     )]

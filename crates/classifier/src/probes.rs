@@ -21,7 +21,8 @@ impl Classifier {
     pub(crate) fn replay_probes(&self) -> Result<(), LoadError> {
         let stored = &self.manifest().probes;
         let queries: Vec<&str> = stored.iter().map(|probe| probe.query.as_str()).collect();
-        let difference = largest_difference(stored, &self.probe(&queries, Limits::DEFAULT)?);
+        let answers = self.probe(&queries, Limits::DEFAULT).map_err(LoadError::Unanswered)?;
+        let difference = largest_difference(stored, &answers);
         if difference > Precision::Int8.tolerance() {
             return Err(LoadError::ProbeMismatch {
                 executor: self.describe_executor(),

@@ -39,7 +39,7 @@ pub enum DataError {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    #[error("{0}")]
+    #[error(transparent)]
     Io(#[from] io::Error),
 
     #[error("the text is not UTF-8; save the file as UTF-8 (in Excel, \"CSV UTF-8\")")]

@@ -7,7 +7,7 @@ use crate::FORMAT_VERSION;
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
     #[error("it is truncated, or is not a model file ({0})")]
-    Container(#[from] safetensors::SafeTensorError),
+    Container(safetensors::SafeTensorError),
     #[error("it is a safetensors file, but not one that `intent train` wrote")]
     Foreign,
     #[error(
@@ -22,11 +22,24 @@ pub enum ModelError {
     )]
     NeedsLibtorch,
     #[error("its manifest cannot be read ({0})")]
-    Manifest(#[from] serde_json::Error),
-    #[error("{0}")]
+    Manifest(serde_json::Error),
+    #[error(transparent)]
     Text(#[from] intent_text::TextError),
     #[error("{0}")]
     Invalid(String),
+}
+
+// Not `#[from]`, which makes the cause a source too, so that a report would print it twice.
+impl From<safetensors::SafeTensorError> for ModelError {
+    fn from(cause: safetensors::SafeTensorError) -> Self {
+        Self::Container(cause)
+    }
+}
+
+impl From<serde_json::Error> for ModelError {
+    fn from(cause: serde_json::Error) -> Self {
+        Self::Manifest(cause)
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

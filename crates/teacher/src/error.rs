@@ -27,7 +27,7 @@ pub enum TeacherError {
     #[error("the teacher's tokenizer failed: {0}")]
     Tokenize(String),
     #[error("the teacher failed: {0}")]
-    Transformer(#[from] TransformerError),
+    Transformer(TransformerError),
 }
 
 impl TeacherError {

@@ -85,7 +85,7 @@ impl Teacher {
     /// One batch, of any mix of lengths, as `[queries, dimension]` with rows of unit length.
     /// Differentiable with respect to the unfrozen layers.
     pub fn embed(&self, queries: &[&[u32]]) -> Result<Tensor, TeacherError> {
-        Ok(self.transformer.embed(queries)?)
+        self.transformer.embed(queries).map_err(TeacherError::Transformer)
     }
 
     /// See [`Transformer::prefer_speed`].
@@ -95,7 +95,7 @@ impl Teacher {
 
     /// Makes just the last `layers` layers trainable, and returns their parameters.
     pub fn unfreeze_top(&mut self, layers: usize) -> Result<Vec<Tensor>, TeacherError> {
-        Ok(self.transformer.unfreeze_top(layers)?)
+        self.transformer.unfreeze_top(layers).map_err(TeacherError::Transformer)
     }
 
     /// The vocabulary's entries that can start a word, without markers or special tokens. The most

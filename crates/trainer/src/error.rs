@@ -77,3 +77,32 @@ impl From<TchError> for TrainError {
         Self::Torch(error.into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error;
+    use std::iter::successors;
+
+    use intent_classifier::QueryError;
+    use intent_teacher::TeacherError;
+    use intent_torch::TransformerError;
+
+    use super::*;
+
+    #[test]
+    fn an_error_with_its_sources_gives_its_cause_once() {
+        let not_json = serde_json::from_str::<u8>("").unwrap_err();
+        let unfit = TransformerError::Spec("no heads");
+        let cases: [(TrainError, &str); 4] = [
+            (ModelError::from(not_json).into(), "EOF"),
+            (ModelError::from(TextError::Lexicon("empty".into())).into(), "empty"),
+            (LoadError::Unanswered(QueryError::NotFinite.into()).into(), "not finite"),
+            (TeacherError::Transformer(unfit).into(), "no heads"),
+        ];
+        for (error, cause) in cases {
+            let chain = successors(Some(&error as &dyn Error), |&error| error.source());
+            let report = String::from_iter(chain.map(|error| error.to_string()));
+            assert_eq!(report.matches(cause).count(), 1, "{report}");
+        }
+    }
+}
