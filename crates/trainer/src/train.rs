@@ -102,6 +102,9 @@ impl<'a> Run<'a> {
         let (architecture, recipe, manifest) =
             (self.architecture, self.recipe, self.manifest.clone());
         let teacher = self.teacher();
+        if teacher.is_some() {
+            finish::check_rows(rows.validation, recipe.threshold)?;
+        }
         let teach = |teacher| match self.checkpoints.lessons(self.device)? {
             Some(lessons) => Ok(lessons),
             None => distil::lessons(teacher, &manifest, recipe, rows, self.device, self.observe),

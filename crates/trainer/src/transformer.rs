@@ -47,6 +47,7 @@ pub fn train_transformer(
         }
     };
 
+    finish::check_rows(rows.validation, recipe.threshold)?;
     let teacher = load_teacher(teacher, device, observe)?;
     let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
     let tutor = Tutor::fine_tune(teacher, &compact.labels, rows, epochs, &mut rng, observe)?;

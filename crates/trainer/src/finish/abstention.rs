@@ -1,5 +1,7 @@
 //! The probability below which a model says that it is unsure.
 
+use intent_model::Precision;
+
 /// By default, the share of in-scope validation rows that may go unanswered.
 const REFUSED: f64 = 0.045;
 
@@ -27,7 +29,7 @@ impl Bounds {
         let guess = (labels as f32).recip();
         let [lowest, highest, limit] =
             [LOWEST, HIGHEST, HIGHEST_FOR_GIBBERISH].map(|share| guess + share * (1.0 - guess));
-        let lowest = quantile(gibberish, GIBBERISH_REFUSED).unwrap_or(lowest).clamp(lowest, limit);
+        let lowest = above_gibberish(gibberish).unwrap_or(lowest).clamp(lowest, limit);
         Self { lowest, highest: highest.max(lowest) }
     }
 
@@ -37,15 +39,28 @@ impl Bounds {
     }
 }
 
+/// A network that reads only whole words gives all unknown ones the same probability. A threshold
+/// equal to that would refuse none of them, so it clears it by more than rounding can move it.
+fn above_gibberish(confidences: Vec<f32>) -> Option<f32> {
+    let threshold = quantile(confidences.clone(), GIBBERISH_REFUSED)?;
+    let is_tied = confidences.iter().filter(|&&confidence| confidence == threshold).count() > 1;
+    Some(if is_tied { threshold + Precision::Int8.tolerance() } else { threshold })
+}
+
 /// The value that has `share` of the others below it.
 pub fn quantile(mut values: Vec<f32>, share: f64) -> Option<f32> {
     values.sort_by(f32::total_cmp);
     values.get((share * values.len() as f64) as usize).copied()
 }
 
-/// The lowest threshold at which at least `precision` of the answers are right, if any is.
-/// Each answer is a probability, and whether it was right.
-pub fn threshold_for_precision(mut answers: Vec<(f32, bool)>, precision: f32) -> Option<f32> {
+/// The first threshold from `lowest` up at which at least `precision` of the answers are right, if
+/// any is. Each answer is a probability, and whether it was right.
+pub fn threshold_for_precision(
+    mut answers: Vec<(f32, bool)>,
+    precision: f32,
+    lowest: f32,
+) -> Option<f32> {
+    answers.retain(|&(probability, _)| probability >= lowest);
     answers.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (mut given, mut right, mut threshold) = (0, 0, None);
     for ties in answers.chunk_by(|a, b| a.0 == b.0) {
@@ -80,8 +95,16 @@ mod tests {
     fn a_wanted_precision_answers_as_much_as_it_can() {
         let answers =
             vec![(0.9, true), (0.8, false), (0.7, true), (0.6, true), (0.5, true), (0.5, false)];
-        assert_eq!(threshold_for_precision(answers.clone(), 0.75), Some(0.6));
-        assert_eq!(threshold_for_precision(answers, 1.0), Some(0.9));
-        assert_eq!(threshold_for_precision(vec![(0.9, false)], 0.5), None);
+        let fitted = |wanted, lowest| threshold_for_precision(answers.clone(), wanted, lowest);
+        assert_eq!([fitted(0.75, 0.2), fitted(1.0, 0.2)], [Some(0.6), Some(0.9)]);
+        // Only two of the three answers above 0.65 are right.
+        assert_eq!(fitted(0.75, 0.65), Some(0.9));
+        assert_eq!(threshold_for_precision(vec![(0.9, false)], 0.5, 0.2), None);
+    }
+
+    #[test]
+    fn gibberish_that_all_gets_one_probability_is_refused() {
+        let threshold = Bounds::new(3, vec![0.6; 500]).default_threshold(Vec::new());
+        assert!(0.601 < threshold && threshold < 0.7, "{threshold}");
     }
 }

@@ -25,6 +25,16 @@ pub enum Level<'a> {
     Arbitrary,
 }
 
+/// Gives [`fit`]'s refusal before a teacher has spent minutes.
+pub fn check_rows(validation: &LabelledQueries, threshold: Threshold) -> Result<(), TrainError> {
+    match threshold {
+        Threshold::ForPrecision(_) if validation.len() < MIN_ROWS => {
+            Err(TrainError::TooFewToFitPrecision)
+        }
+        _ => Ok(()),
+    }
+}
+
 pub fn fit(
     manifest: &AnyManifest,
     runnable: &Runnable,
@@ -67,7 +77,8 @@ pub fn fit(
             return Err(TrainError::TooFewToFitPrecision);
         }
         (Threshold::ForPrecision(wanted), _) => {
-            let fitted = threshold_for_precision(scores.answers(labels), wanted);
+            // Never below the least default, so that gibberish is still refused.
+            let fitted = threshold_for_precision(scores.answers(labels), wanted, bounds.lowest);
             note(match fitted {
                 Some(threshold) => format!(
                     "A threshold of {threshold:.3} gives that precision on the validation rows."
@@ -76,8 +87,7 @@ pub fn fit(
                     "No threshold gives that precision on the validation rows, so it is 1.".into()
                 }
             });
-            // Never below the least default, so that gibberish is still refused.
-            calibration.thresholds.fill(fitted.unwrap_or(1.0).max(bounds.lowest));
+            calibration.thresholds.fill(fitted.unwrap_or(1.0));
         }
         (Threshold::Fitted, Head::Softmax) if has_background && !is_measurable => {
             calibration.thresholds.fill(bounds.highest);

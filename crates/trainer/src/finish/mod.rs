@@ -17,6 +17,7 @@ use intent_model::{AnyModel, DeviceChoice, Model, Runnable, ValidationFigures};
 use intent_torch::TorchExecutor;
 
 use self::calibration::Level;
+pub use self::calibration::check_rows;
 pub use self::transformer::transformer;
 use crate::fit::Fitted;
 use crate::prepare::{Prepared, Rows};
