@@ -84,3 +84,48 @@ impl<'a> Curriculum<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use intent_data::{LabelledQueries, WordVectors};
+    use tch::Tensor;
+
+    use super::*;
+    use crate::distil::Lessons;
+    use crate::prepare::{Rows, manifest, prepare};
+    use crate::{Architecture, DEFAULT_PRESET, Recipe};
+
+    /// The label of each row of an epoch that has one, if a teacher answered `answered` of three.
+    fn labels_learnt(answered: usize) -> Vec<usize> {
+        let data =
+            LabelledQueries::from_rows(["music", "time", "weather"].map(|name| (name, [name])));
+        let architecture = Architecture::find_taught(DEFAULT_PRESET).unwrap();
+        let recipe = Recipe::default();
+        let lessons = Lessons {
+            vectors: WordVectors::from_rows(2, [("time", &[1.0, 0.0][..])].into_iter()),
+            queries: data.iter().take(answered).map(|row| row.text.into()).collect(),
+            labelled: answered,
+            logits: Tensor::new(),
+            embeddings: Tensor::new(),
+        };
+        let manifest = manifest(&architecture, &recipe, &data).unwrap();
+        let rows = Rows { training: &data, validation: &LabelledQueries::default() };
+        let prepared =
+            prepare(&architecture, manifest, &recipe, Some(&lessons), rows, &mut |_| {}).unwrap();
+
+        let curriculum = Curriculum::new(&prepared, &architecture.training);
+        let epoch = curriculum.epoch(Randomness { seed: 0, epoch: 0 });
+        let queries = Vec::from_iter((0..epoch.batch_count()).flat_map(|index| epoch.batch(index)));
+        assert_eq!(queries.iter().filter_map(|query| query.first.lesson()).count(), answered);
+        let labels = queries.iter().flat_map(|query| query.first.labels());
+        let mut labels = Vec::from_iter(labels.map(|label| label.index()));
+        labels.sort_unstable();
+        labels
+    }
+
+    #[test]
+    fn every_row_is_learnt_from_its_label_unless_the_teacher_answered_them_all() {
+        assert_eq!(labels_learnt(2), [0, 1, 2]);
+        assert!(labels_learnt(3).is_empty());
+    }
+}
