@@ -25,14 +25,17 @@ pub struct DataArgs {
 }
 
 impl DataArgs {
-    /// Warns on standard error of anything suspect in the rows.
-    pub fn read(&self, paths: &[PathBuf]) -> Result<LabelledQueries> {
-        let options = ReadOptions {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
             text_column: self.text_column.clone(),
             label_column: self.label_column.clone(),
             sheet: self.sheet.clone(),
-        };
-        let mut data = read_labelled(paths, &options)?;
+        }
+    }
+
+    /// Warns on standard error of anything suspect in the rows.
+    pub fn read(&self, paths: &[PathBuf]) -> Result<LabelledQueries> {
+        let mut data = read_labelled(paths, &self.options())?;
         if self.skip_unlabelled {
             let rows = data.len();
             data = data.without_unlabelled();

@@ -4,7 +4,7 @@
 //! the file, the line, the cause and the fix. No row is dropped silently.
 //!
 //! - Tables, in any form: [`read_labelled`], [`read_lexicon`], [`read_taxonomy`], [`read_rules`].
-//! - Other files: [`QueryLines`], [`read_tagged`], [`read_vectors`].
+//! - Other files: [`QueryLines`], [`read_unlabelled`], [`read_tagged`], [`read_vectors`].
 //! - Checking labelled queries: [`label_mode`], [`audit`], [`overlap`].
 //! - Splitting them: [`validation_split`], [`stratified_folds`].
 //!
@@ -24,6 +24,7 @@ mod rules;
 mod table;
 mod tagged;
 mod taxonomy;
+mod unlabelled;
 mod vectors;
 
 pub use error::{DataError, Problem};
@@ -40,4 +41,5 @@ pub use note::{Note, Noted};
 pub use rules::{RuleRow, read_rules};
 pub use tagged::{CorpusKind, TaggedCorpus, read_tagged};
 pub use taxonomy::read_taxonomy;
+pub use unlabelled::read_unlabelled;
 pub use vectors::{WordVectors, read_vectors};

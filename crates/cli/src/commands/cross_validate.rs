@@ -43,6 +43,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "each fold holds out its own validation rows, so that none is also scored; drop --valid"
     );
     let architecture = args.training.architecture(&args.arch)?;
+    args.training.note_repeated_teaching(args.folds, "folds");
     let training = args.training.load()?;
     let mut trials = Vec::new();
     for (fold, split) in

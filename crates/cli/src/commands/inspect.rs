@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use intent_model::{
-    AnyManifest, AnyModel, AnyNetwork, FORMAT_VERSION, Head, Model, TransformerSpec,
+    AnyManifest, AnyModel, AnyNetwork, Calibration, FORMAT_VERSION, Head, Model, TransformerSpec,
 };
 use intent_text::Segmentation;
 
@@ -42,6 +42,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let facts = network_facts(&model, manifest)
             .into_iter()
             .chain(label_facts(manifest))
+            .chain(calibration_facts(&manifest.calibration))
             .chain(training_facts(manifest));
         for (name, fact) in facts.chain([("Runs on", classifier.describe_executor())]) {
             table.row([name, &fact]);
@@ -122,6 +123,18 @@ fn label_facts(manifest: &AnyManifest) -> Facts {
         facts.push(("Merged", list(&Vec::from_iter(labels.merged.keys().cloned()))));
     }
     facts
+}
+
+fn calibration_facts(Calibration { temperature, background, thresholds }: &Calibration) -> Facts {
+    let lowest = thresholds.iter().copied().fold(1.0, f32::min);
+    let highest = thresholds.iter().copied().fold(0.0, f32::max);
+    let threshold = match lowest == highest {
+        true => format!("{lowest:.3}"),
+        false => format!("{lowest:.3} to {highest:.3}, by label"),
+    };
+    let doubt = background
+        .map_or(String::new(), |level| format!(", doubt below a familiarity of {level:.2}"));
+    vec![("Threshold", threshold), ("Calibration", format!("temperature {temperature:.2}{doubt}"))]
 }
 
 fn training_facts(manifest: &AnyManifest) -> Facts {

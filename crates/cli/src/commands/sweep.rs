@@ -48,6 +48,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         fs::create_dir_all(folder)
             .with_context(|| format!("cannot create {}", folder.display()))?;
     }
+    args.training.note_repeated_teaching(architectures.len(), "architectures");
     let training = args.training.load()?;
     let (rows, test) = if args.test.is_empty() {
         let split = validation_split(&training.data, TEST_SHARE, training.recipe.seed);

@@ -2,6 +2,7 @@
 
 mod features;
 mod labels;
+mod query_log;
 mod teacher;
 mod transformer;
 
@@ -78,6 +79,16 @@ impl TrainingArgs {
         !self.valid.is_empty()
     }
 
+    /// For a command that trains `count` models, which are its `parts`.
+    pub fn note_repeated_teaching(&self, count: usize, parts: &str) {
+        if self.teacher.is_wanted() && count > 1 {
+            say!(
+                "The teacher works afresh for each of the {count} {parts}, which can take minutes \
+                 each time. Pass --teacher none to learn from the labels alone."
+            );
+        }
+    }
+
     /// The architecture of that name, with the settings that flags replace.
     pub fn architecture(&self, name: &str) -> Result<Architecture> {
         let mut architecture = match self.teacher.is_wanted() {
@@ -122,7 +133,7 @@ impl TrainingArgs {
         let mut recipe =
             Recipe { head, seed: self.seed, device: self.device, threads, ..Recipe::default() };
         self.labels.load_into(&mut recipe)?;
-        self.teacher.load_into(&mut recipe, &data)?;
+        self.teacher.load_into(&mut recipe, &data, &self.reading.options())?;
         self.features.load_into(&mut recipe, &data)?;
         let mut training = Training { recipe, data, validation: None };
         if !self.valid.is_empty() {

@@ -2,9 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::builder::ArgPredicate;
-use intent_data::{LabelledQueries, QueryLines};
+use intent_data::{LabelledQueries, ReadOptions};
 use intent_teacher::default_teacher;
 use intent_trainer::Recipe;
+
+use super::query_log::read_logs;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Distillation")]
@@ -15,7 +17,7 @@ pub struct TeacherArgs {
     #[arg(default_value = "auto", default_value_if("vectors", ArgPredicate::IsPresent, "none"))]
     #[arg(hide_default_value = true)]
     teacher: String,
-    /// Real queries, one a line, for the teacher to label
+    /// Real queries for the teacher to label: one a line, or a table with a column of them
     #[arg(long, value_name = "FILE")]
     unlabelled: Vec<PathBuf>,
 }
@@ -29,7 +31,12 @@ impl TeacherArgs {
         self.teacher != "none"
     }
 
-    pub fn load_into(&self, recipe: &mut Recipe, data: &LabelledQueries) -> Result<()> {
+    pub fn load_into(
+        &self,
+        recipe: &mut Recipe,
+        data: &LabelledQueries,
+        reading: &ReadOptions,
+    ) -> Result<()> {
         if !self.is_wanted() {
             ensure!(
                 self.unlabelled.is_empty(),
@@ -41,9 +48,7 @@ impl TeacherArgs {
             "auto" => default_teacher(data.iter().map(|row| row.text)).into(),
             named => named.into(),
         });
-        for path in &self.unlabelled {
-            recipe.unlabelled.extend(QueryLines::open(path)?.collect::<Result<Vec<_>, _>>()?);
-        }
+        recipe.unlabelled = read_logs(&self.unlabelled, reading)?;
         Ok(())
     }
 }

@@ -1,3 +1,5 @@
+use intent_model::Model;
+
 use crate::folder::{Folder, csv, field, three_intents};
 
 #[test]
@@ -31,6 +33,11 @@ fn a_wanted_precision_is_met_on_the_validation_rows() {
             .unwrap()
     };
     assert!(precision("--threshold 0") < 0.99);
+    let temperature =
+        Model::read(&folder.path("model")).unwrap().manifest().calibration.temperature;
+    let inspected = folder.succeed("inspect model");
+    inspected.assert_prints("Threshold 0.000");
+    inspected.assert_prints(&format!("Calibration temperature {temperature:.2}"));
     assert!(precision("--precision 0.99") >= 0.99);
     folder
         .run("train data.csv --arch small.toml --precision 0.9 --out model")

@@ -18,15 +18,20 @@ pub fn folder_with_teacher() -> Folder {
 #[test]
 fn a_student_learns_the_labels_and_the_teacher_s_words_and_a_seed_repeats_it() {
     let folder = folder_with_teacher();
-    folder.write("log.txt", "time in lisbon\n\nweather in lisbon\ncall zebediah\n");
-    let flags = "data.csv --teacher teacher --unlabelled log.txt --epochs 2";
-    folder.train(flags).assert_says(0, "The teacher is teacher.");
+    // A query that was labelled from the log is still only one query.
+    folder.write("own.csv", "text,label\nplay obadiah,music\n");
+    folder.write("log.txt", "time in lisbon\n\nweather in lisbon\ncall zebediah\nPlay Obadiah\n");
+    let flags = "data.csv own.csv --teacher teacher --unlabelled log.txt --epochs 2";
+    let outcome = folder.train(flags);
+    outcome.assert_says(0, "Read 4 unlabelled queries from log.txt.");
+    outcome.assert_says(0, "The teacher is teacher.");
     let replies = folder.predict("", "time in rome\nwill it rian in oslo\nplay songs");
     assert_eq!(field(&replies, "intent"), ["time", "weather", "music"]);
 
     let model = Model::read(&folder.path("model")).unwrap();
     let has_row = |word| model.encoder().vocabulary().word_row(word).is_some();
-    assert_eq!(["blizzard", "lisbon", "zebediah"].map(has_row), [true, true, false]);
+    assert_eq!(["blizzard", "lisbon"].map(has_row), [true; 2]);
+    assert_eq!(["zebediah", "obadiah"].map(has_row), [false; 2]);
 
     let first = folder.read("model");
     folder.train(flags);
@@ -55,8 +60,9 @@ fn several_labels_a_query_can_be_taught() {
 fn networks_with_frozen_random_or_no_word_vectors_can_be_taught() {
     let flags =
         "--arch bilstm-fixed,cnn-rand,ngram-lr --teacher teacher --epochs 2 --threads 1 --json";
-    let trials = folder_with_teacher().succeed(&format!("sweep data.csv {flags}")).json();
-    for trial in trials.as_array().unwrap() {
+    let outcome = folder_with_teacher().run(&format!("sweep data.csv {flags}"));
+    outcome.assert_says(0, "The teacher works afresh for each of the 3 architectures");
+    for trial in outcome.json().as_array().unwrap() {
         assert!(trial["accuracy"].as_f64().unwrap() > 0.8, "{}", trial["architecture"]);
     }
 }
@@ -77,6 +83,19 @@ fn a_teacher_for_the_data_s_language_is_the_default_and_offline_the_error_names_
     }
     folder.write("german.csv", "text,label\nwie spät ist es,time\nwird es regnen,weather\n");
     train_offline(&folder, "german.csv").assert_says(1, MULTILINGUAL_TEACHER);
+}
+
+#[test]
+fn what_cannot_succeed_is_refused_before_the_teacher_is_fetched() {
+    let folder = Folder::new();
+    for arch in ["bag", "transformer"] {
+        train_offline(&folder, &format!("data.csv --arch {arch} --precision 0.9"))
+            .assert_says(1, "at least 20 validation rows");
+    }
+    folder.write("log.txt", &format!("\n{}\n", "long ".repeat(2000)));
+    let outcome = train_offline(&folder, "data.csv --unlabelled log.txt");
+    outcome.assert_says(1, "over 8192 bytes are left out (1)");
+    outcome.assert_says(1, "log.txt has no queries");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::queries::{Builder, LabelledQueries};
 use crate::error::{DataError, Problem};
 use crate::table::{self, Cells, Column, LIST_SEPARATOR, canonical_name};
 
-const TEXT: Column<'_> = Column::new(
+pub(crate) const TEXT: Column<'_> = Column::new(
     &[
         "text",
         "query",

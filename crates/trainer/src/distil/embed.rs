@@ -15,11 +15,12 @@ pub fn budget(teacher: &Teacher) -> f64 {
     26e12 * (teacher.layer_count() as f64 / 6.0).clamp(1.0, 2.0)
 }
 
-/// The cost of a forward pass, judged from a sample of `texts`.
-pub fn flops_a_query(teacher: &Teacher, texts: &[&str]) -> Result<f64, TrainError> {
-    let sample = Vec::from_iter(texts.iter().copied().step_by(texts.len().div_ceil(1000).max(1)));
+/// The cost of a forward pass, judged from a sample of `texts`. It is 0 if there are none.
+pub fn flops_a_query(teacher: &Teacher, texts: &[impl AsRef<str>]) -> Result<f64, TrainError> {
+    let sample = texts.iter().step_by(texts.len().div_ceil(1000).max(1));
+    let sample = Vec::from_iter(sample.map(AsRef::as_ref));
     let tokens: usize = teacher.tokenize(&sample)?.iter().map(Vec::len).sum();
-    Ok(teacher.flops_a_token() * tokens as f64 / sample.len() as f64)
+    Ok(teacher.flops_a_token() * tokens as f64 / sample.len().max(1) as f64)
 }
 
 /// A row for each of `texts`, which must not be empty.

@@ -7,6 +7,7 @@ mod fine_tune;
 mod second_opinion;
 mod words;
 
+use foldhash::HashSet;
 use intent_data::WordVectors;
 use intent_model::{Labels, Manifest};
 use intent_teacher::Teacher;
@@ -17,7 +18,7 @@ use rand_chacha::ChaCha8Rng;
 use tch::{Device, Tensor};
 
 use self::augment::Augmenter;
-use self::embed::embed_all;
+use self::embed::{embed_all, flops_a_query};
 pub use self::fine_tune::Tutor;
 use self::words::Lexis;
 use crate::prepare::Rows;
@@ -53,14 +54,17 @@ pub fn lessons(
     let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
     let teacher = load_teacher(teacher, device, observe)?;
     let texts: Vec<&str> = rows.training.iter().map(|row| row.text).collect();
-    let count = affordable_queries(&teacher, &manifest.labels, &texts, recipe.unlabelled.len())?;
+    let count = affordable_queries(&teacher, &manifest.labels, &texts, &recipe.unlabelled)?;
 
     // Labelled and unlabelled queries each take at most a third, which leaves room for variations.
     let labelled = index::sample(&mut rng, texts.len(), texts.len().min(count / 3));
     let labelled = rows.training.select(&labelled.into_vec());
     let unlabelled = recipe.unlabelled.choose_multiple(&mut rng, count / 3);
     let mut queries = Vec::from_iter(labelled.iter().map(|row| normalise(row.text)));
-    queries.extend(unlabelled.map(|text| normalise(text)).filter(|text| !text.is_empty()));
+    // Labelled rows are often taken from the log, and a word in one query must not count as in two.
+    let is_labelled = HashSet::from_iter(queries.clone());
+    let unlabelled = unlabelled.map(|text| normalise(text));
+    queries.extend(unlabelled.filter(|text| !text.is_empty() && !is_labelled.contains(text)));
 
     // Synonyms come from the teacher as it is, since fine-tuning draws a topic's words together.
     observe(Event::Note("Making up queries near the real ones.".into()));
@@ -99,9 +103,33 @@ fn affordable_queries(
     teacher: &Teacher,
     labels: &Labels,
     texts: &[&str],
-    unlabelled: usize,
+    unlabelled: &[String],
 ) -> Result<usize, TrainError> {
-    let by_time = embed::budget(teacher) / embed::flops_a_query(teacher, texts)?;
-    let by_use = MAX_QUERIES_A_ROW * (texts.len() + unlabelled);
+    // A log's queries may be much longer than the labelled ones.
+    let cost = flops_a_query(teacher, texts)?.max(flops_a_query(teacher, unlabelled)?);
+    let by_time = embed::budget(teacher) / cost;
+    let by_use = MAX_QUERIES_A_ROW * (texts.len() + unlabelled.len());
     Ok((by_time as usize).min(by_use).min(MAX_LOGITS / labels.names.len()).max(3))
+}
+
+#[cfg(test)]
+mod tests {
+    use intent_teacher::write_random_teacher;
+
+    use super::*;
+
+    #[test]
+    fn neither_more_queries_nor_longer_ones_in_a_log_add_to_the_teacher_s_work() {
+        let folder = tempfile::tempdir().unwrap();
+        write_random_teacher(folder.path(), &["time"], 1).unwrap();
+        let teacher = Teacher::from_folder(folder.path(), Device::Cpu).unwrap();
+        let labels = Labels { names: vec!["a".into(), "b".into()], ..Labels::default() };
+        let long = ["time ".repeat(126)];
+        let count = |rows, log: &[String]| {
+            affordable_queries(&teacher, &labels, &vec!["time"; rows], log).unwrap()
+        };
+        let budget = (embed::budget(&teacher) / (128.0 * teacher.flops_a_token())) as usize;
+        assert_eq!([count(10, &[]), count(10, &long)], [400, 440]);
+        assert_eq!([count(500_000, &long), count(1_000_000, &long)], [budget; 2]);
+    }
 }
