@@ -61,11 +61,6 @@ impl Teacher {
         &self.tokenizer_json
     }
 
-    /// The length of an embedding.
-    pub fn dimension(&self) -> usize {
-        self.transformer.spec().width
-    }
-
     pub fn layer_count(&self) -> usize {
         self.transformer.spec().layers
     }

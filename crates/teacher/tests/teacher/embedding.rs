@@ -25,7 +25,7 @@ fn rows_have_unit_length() {
 #[test]
 fn a_teacher_knows_its_size() {
     let teacher = tiny_teacher();
-    assert_eq!((teacher.dimension(), teacher.layer_count()), (32, 2));
+    assert_eq!((teacher.transformer().spec().width, teacher.layer_count()), (32, 2));
     assert_eq!(teacher.flops_a_token(), f64::from(2 * 2 * (4 * 32 * 32 + 2 * 32 * 64)));
 }
 

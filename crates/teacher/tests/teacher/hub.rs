@@ -66,7 +66,7 @@ fn a_model_is_announced_then_downloaded_once() {
     let folder = mock.hub.locate(NAME, &mut note).unwrap();
     assert!(matches!(&notes[..], [(note, 0)] if note.starts_with("Downloading someone/tiny")));
     assert!(folder.ends_with("models--someone--tiny/snapshots/c0ffee"));
-    assert_eq!(load(&folder).dimension(), 32);
+    assert_eq!(load(&folder).transformer().spec().width, 32);
     assert_eq!(mock.requests.try_iter().filter(|sent| sent.contains("Bearer secret")).count(), 5);
 
     assert_eq!(mock.hub.locate(NAME, &mut |note| panic!("{note}")).unwrap(), folder);
@@ -77,7 +77,7 @@ fn a_model_is_announced_then_downloaded_once() {
 fn a_download_cut_short_is_never_used() {
     let mock = mock(1);
     assert!(refusal(&mock.hub, NAME).contains("model.safetensors"));
-    assert_eq!(load(&mock.hub.locate(NAME, &mut drop).unwrap()).dimension(), 32);
+    assert_eq!(load(&mock.hub.locate(NAME, &mut drop).unwrap()).transformer().spec().width, 32);
 }
 
 #[test]

@@ -49,8 +49,7 @@ struct Results {
 }
 
 impl TorchExecutor {
-    /// In `f32`.
-    pub fn spawn(model: &Model, device: DeviceChoice, threads: usize) -> Result<Self, TorchError> {
+    pub fn in_f32(model: &Model, device: DeviceChoice, threads: usize) -> Result<Self, TorchError> {
         let target = Target { kind: Kind::Float, device: select_device(device)? };
         Self::new(&model.clone().into(), target, threads)
     }

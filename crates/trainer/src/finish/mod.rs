@@ -52,7 +52,7 @@ pub fn calibrate(
 /// Also stores the probes, and checks that the engine reproduces them.
 pub fn choose_precision(model: Model, rows: Rows<'_>, threads: usize) -> Result<Model, TrainError> {
     // The CPU even after training on a GPU, whose products are less exact.
-    let libtorch = TorchExecutor::spawn(&model, DeviceChoice::Cpu, threads)?;
+    let libtorch = TorchExecutor::in_f32(&model, DeviceChoice::Cpu, threads)?;
     let reference = Classifier::with_executor(&model, Box::new(libtorch))?;
     let probes = precision::probes(model.encoder().vocabulary().words(), &reference)?;
     let precision = precision::cheapest(&model, &probes, rows)?;

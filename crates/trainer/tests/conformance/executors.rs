@@ -15,7 +15,7 @@ pub struct Answer {
 }
 
 pub fn libtorch(model: &Model) -> TorchExecutor {
-    TorchExecutor::spawn(model, DeviceChoice::Cpu, 1).unwrap()
+    TorchExecutor::in_f32(model, DeviceChoice::Cpu, 1).unwrap()
 }
 
 /// Every query's logits, end to end, from the differentiable pass.
