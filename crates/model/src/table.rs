@@ -1,3 +1,7 @@
+use std::mem;
+
+use bytes::Bytes;
+
 use crate::ModelError;
 use crate::error::require;
 
@@ -5,7 +9,8 @@ use crate::error::require;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub(crate) width: usize,
-    pub(crate) values: Vec<i8>,
+    /// Each byte is an `i8`.
+    pub(crate) values: Bytes,
     pub(crate) scales: Vec<f32>,
 }
 
@@ -13,19 +18,22 @@ impl Table {
     /// Rounds rows of `width` values, laid end to end. A row that is not finite gets a scale
     /// that is not either, which validation refuses.
     pub fn quantise(rows: &[f32], width: usize) -> Self {
-        let mut table = Self { width, values: Vec::with_capacity(rows.len()), scales: Vec::new() };
+        let (mut values, mut scales) = (Vec::with_capacity(rows.len()), Vec::new());
         for row in rows.chunks_exact(width.max(1)) {
             let largest = row.iter().map(|value| value.abs()).max_by(f32::total_cmp);
             let scale = largest.unwrap_or(0.0) / f32::from(i8::MAX);
-            table.values.extend(row.iter().map(|value| (value / scale).round() as i8));
-            table.scales.push(scale);
+            values.extend(row.iter().map(|value| ((value / scale).round() as i8).cast_unsigned()));
+            scales.push(scale);
         }
-        table
+        Self { width, values: values.into(), scales }
     }
 
     /// Adds the rows of `other`, which has the same width.
     pub fn append(&mut self, other: &Self) {
-        self.values.extend_from_slice(&other.values);
+        // Neither conversion copies, unless the bytes are shared.
+        let mut values = Vec::from(mem::take(&mut self.values));
+        values.extend_from_slice(&other.values);
+        self.values = values.into();
         self.scales.extend_from_slice(&other.scales);
     }
 
@@ -53,7 +61,7 @@ impl Table {
     /// A row before its scale.
     #[inline(always)]
     pub fn values(&self, row: u32) -> &[i8] {
-        &self.values[row as usize * self.width..][..self.width]
+        bytemuck::cast_slice(&self.values[row as usize * self.width..][..self.width])
     }
 
     /// Adds `weight` times a row to `sum`. Inlined, so that it takes its caller's instruction set.

@@ -9,6 +9,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use bytes::Bytes;
 use safetensors::SafeTensors;
 
 use crate::{AnyModel, AnyNetwork, FileError, Model, ModelError};
@@ -17,17 +18,22 @@ pub const FORMAT_VERSION: u64 = 1;
 
 impl AnyModel {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        Self::from_shared(&Bytes::copy_from_slice(bytes))
+    }
+
+    /// The model's tables stay in `bytes`, so that a large file is not in memory twice.
+    pub fn from_shared(bytes: &Bytes) -> Result<Self, ModelError> {
         let manifest = envelope::open(bytes)?;
         let file = SafeTensors::deserialize(bytes)?;
         match &manifest.network {
             AnyNetwork::Transformer(spec) => {
-                transformer::read(&file, manifest.with_network(*spec)).map(Self::Transformer)
+                transformer::read(&file, bytes, manifest.with_network(*spec)).map(Self::Transformer)
             }
             AnyNetwork::Compact(spec) => {
                 let manifest = manifest.with_network(spec.clone());
                 let vocabulary = tensors::read_vocabulary(&file)?;
                 let model = Model::assemble(manifest, vocabulary.into(), |manifest, encoder| {
-                    tensors::read_weights(&file, &manifest.network, encoder.dimensions())
+                    tensors::read_weights(&file, bytes, &manifest.network, encoder.dimensions())
                 });
                 model.map(Self::Compact)
             }
@@ -47,7 +53,8 @@ impl AnyModel {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let bytes = read_unless_foreign(path)
             .map_err(|cause| FileError::Read { path: path.into(), cause })?;
-        Self::from_bytes(&bytes).map_err(|cause| FileError::Refused { path: path.into(), cause })
+        Self::from_shared(&bytes.into())
+            .map_err(|cause| FileError::Refused { path: path.into(), cause })
     }
 
     /// Replaces `path` atomically: a reader, or a crash, finds the old file or the whole new one.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use bytemuck::Pod;
+use bytes::Bytes;
 use safetensors::{Dtype, SafeTensors, View};
 
 use crate::error::require;
@@ -64,7 +65,10 @@ impl<'a> Tensor<'a> {
 
     pub fn table(name: &str, table: &'a Table) -> [(String, Self); 2] {
         [
-            (format!("{name}.values"), Self::matrix(&table.values, table.rows(), table.width)),
+            (
+                format!("{name}.values"),
+                Self::matrix::<i8>(bytemuck::cast_slice(&table.values), table.rows(), table.width),
+            ),
             (format!("{name}.scales"), Self::list(&table.scales)),
         ]
     }
@@ -118,6 +122,7 @@ pub fn read_vocabulary(file: &SafeTensors<'_>) -> Result<Vocabulary, ModelError>
 /// Allocates only what the file holds. The caller checks that against the shapes.
 pub fn read_weights(
     file: &SafeTensors<'_>,
+    bytes: &Bytes,
     spec: &NetworkSpec,
     dimensions: Dimensions,
 ) -> Result<Weights, ModelError> {
@@ -126,14 +131,20 @@ pub fn read_weights(
         parts.insert(part, read_linear(file, &part, shape)?);
     }
     Ok(Weights {
-        words: read_table(file, WORD_TABLE, spec.word_dimension)?.into(),
-        bag: read_table(file, BAG_TABLE, spec.bag_width(dimensions))?.into(),
+        words: read_table(file, bytes, WORD_TABLE, spec.word_dimension)?.into(),
+        bag: read_table(file, bytes, BAG_TABLE, spec.bag_width(dimensions))?.into(),
         parts,
     })
 }
 
-pub fn read_table(file: &SafeTensors<'_>, name: &str, width: usize) -> Result<Table, ModelError> {
-    let values = read(file, &format!("{name}.values"))?;
+/// `bytes` are those that `file` was read from.
+pub fn read_table(
+    file: &SafeTensors<'_>,
+    bytes: &Bytes,
+    name: &str,
+    width: usize,
+) -> Result<Table, ModelError> {
+    let values = bytes.slice_ref(data_of::<i8>(file, &format!("{name}.values"))?);
     Ok(Table { width, values, scales: read(file, &format!("{name}.scales"))? })
 }
 
@@ -152,7 +163,11 @@ pub fn read_text(file: &SafeTensors<'_>, name: &str) -> Result<String, ModelErro
 }
 
 fn read<T: Element>(file: &SafeTensors<'_>, name: &str) -> Result<Vec<T>, ModelError> {
+    data_of::<T>(file, name).map(bytemuck::pod_collect_to_vec)
+}
+
+fn data_of<'a, T: Element>(file: &SafeTensors<'a>, name: &str) -> Result<&'a [u8], ModelError> {
     let tensor = file.tensor(name).map_err(|_| ModelError::Invalid(format!("it has no {name}")))?;
     require!(tensor.dtype() == T::DTYPE, "{name} is not of type {}", T::DTYPE);
-    Ok(bytemuck::pod_collect_to_vec(tensor.data()))
+    Ok(tensor.data())
 }

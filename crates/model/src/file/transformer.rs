@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use safetensors::{Dtype, SafeTensors};
 
 use super::tensors::{Tensor, Tensors, read_linear, read_table, read_text};
@@ -28,6 +29,7 @@ pub fn tensors_of(model: &TransformerModel) -> Tensors<'_> {
 
 pub fn read(
     file: &SafeTensors<'_>,
+    bytes: &Bytes,
     manifest: Manifest<TransformerSpec>,
 ) -> Result<TransformerModel, ModelError> {
     let mut encoder = BTreeMap::new();
@@ -39,7 +41,7 @@ pub fn read(
         }
     }
     let weights = TransformerWeights {
-        pieces: read_table(file, PIECE_TABLE, manifest.network.width)?,
+        pieces: read_table(file, bytes, PIECE_TABLE, manifest.network.width)?,
         head: read_linear(file, &HEAD, manifest.head_shape())?,
         encoder,
     };

@@ -36,7 +36,7 @@ impl Source {
     }
 }
 
-type Load<T> = dyn FnMut(&str, Version, &[u8]) -> Result<T, String> + Send;
+type Load<T> = dyn FnMut(&str, Version, Vec<u8>) -> Result<T, String> + Send;
 
 /// `T` is a version that is ready to answer.
 pub struct Follower<T> {
@@ -60,7 +60,7 @@ impl<T> Follower<T> {
     /// `load` checks and warms the bytes of a named version, or says why it cannot.
     pub fn new(
         source: Source,
-        load: impl FnMut(&str, Version, &[u8]) -> Result<T, String> + Send + 'static,
+        load: impl FnMut(&str, Version, Vec<u8>) -> Result<T, String> + Send + 'static,
     ) -> Self {
         let following = match source {
             Source::File(path) => Following::File(SingleFile::new(path)),
@@ -98,7 +98,7 @@ impl<T> Follower<T> {
 }
 
 impl<T> Loader<T> {
-    fn load(&mut self, name: &str, version: Version, bytes: &[u8]) -> Result<Loaded<T>, String> {
+    fn load(&mut self, name: &str, version: Version, bytes: Vec<u8>) -> Result<Loaded<T>, String> {
         let model = Arc::new((self.load)(name, version, bytes)?);
         self.alive.push(Arc::clone(&model));
         Ok(Loaded { version, model })

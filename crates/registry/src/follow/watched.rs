@@ -42,7 +42,7 @@ impl<T> Watched<T> {
         stamp: Option<&Stamp>,
         now: Instant,
         read: impl FnOnce() -> Result<Option<Vec<u8>>, Error>,
-        load: impl FnOnce(&[u8]) -> Result<Loaded<T>, String>,
+        load: impl FnOnce(Vec<u8>) -> Result<Loaded<T>, String>,
     ) -> Result<(), Error> {
         let wait = match &self.refusal {
             _ if stamp.is_none() || stamp != self.seen.as_ref() => FIRST_RETRY,
@@ -50,7 +50,7 @@ impl<T> Watched<T> {
             _ => return Ok(()),
         };
         let outcome = match stamp.map_or(Ok(None), |_| read()) {
-            Ok(Some(bytes)) => self.replace(&bytes, load).map_err(|reason| {
+            Ok(Some(bytes)) => self.replace(bytes, load).map_err(|reason| {
                 (ProblemKind::Refused, format!("refusing the model {place}: {reason}"))
             }),
             Ok(None) => {
@@ -66,10 +66,10 @@ impl<T> Watched<T> {
 
     fn replace(
         &mut self,
-        bytes: &[u8],
-        load: impl FnOnce(&[u8]) -> Result<Loaded<T>, String>,
+        bytes: Vec<u8>,
+        load: impl FnOnce(Vec<u8>) -> Result<Loaded<T>, String>,
     ) -> Result<(), String> {
-        let contents = digest(&SHA256, bytes);
+        let contents = digest(&SHA256, &bytes);
         if self.good.as_ref().is_none_or(|(known, _)| known.as_ref() != contents.as_ref()) {
             self.good = Some((contents, load(bytes)?));
         }

@@ -84,7 +84,7 @@ impl Replica {
         let (record, loads) = mpsc::channel();
         let mut follower = Follower::new(source, move |_, version, bytes| {
             record.send(version.get()).unwrap();
-            check(bytes).map(|()| String::from_utf8_lossy(bytes).into_owned())
+            check(&bytes).map(|()| String::from_utf8_lossy(&bytes).into_owned())
         });
         let now = Instant::now();
         Self { snapshot: follower.poll_at(now).unwrap(), follower, loads, now }

@@ -22,7 +22,8 @@ pub struct Keeper {
 
 impl Keeper {
     pub fn new(service: &'static Service, source: Source, loader: Loader) -> Self {
-        let load = move |name: &str, version, bytes: &[u8]| loader.load(name, version, bytes);
+        let load =
+            move |name: &str, version, bytes: Vec<u8>| loader.load(name, version, bytes.into());
         Self { service, follower: Follower::new(source, load) }
     }
 

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
+use axum::body::Bytes;
 use intent_classifier::{Backends, LoadedModel, Workload};
 use intent_model::AnyModel;
 use intent_registry::Version;
@@ -19,7 +20,7 @@ pub struct Loader {
 impl Loader {
     /// Logs a success. A failure is logged once it is among the catalog's problems, since it may
     /// be retried for ever.
-    pub fn load(&self, name: &str, version: Version, bytes: &[u8]) -> Result<ServedModel, String> {
+    pub fn load(&self, name: &str, version: Version, bytes: Bytes) -> Result<ServedModel, String> {
         let (version, started) = (version.get(), Instant::now());
         let outcome = self.open(bytes).and_then(|loaded| {
             let series =
@@ -36,14 +37,14 @@ impl Loader {
 
     /// Says why `bytes` would not load, if they would not.
     pub fn check(&self, bytes: &[u8]) -> Result<(), String> {
-        self.open(bytes).map(drop)
+        self.open(Bytes::copy_from_slice(bytes)).map(drop)
     }
 
     /// Checks the checksum, the weights and the probes. A panic would end all reloading in
     /// silence, so it refuses the file like any other failure.
-    fn open(&self, bytes: &[u8]) -> Result<LoadedModel, String> {
+    fn open(&self, bytes: Bytes) -> Result<LoadedModel, String> {
         let open = || -> anyhow::Result<_> {
-            let model = AnyModel::from_bytes(bytes)?;
+            let model = AnyModel::from_shared(&bytes)?;
             Ok(self.backends.load(&model, Workload::Serving, &self.service.batcher)?)
         };
         let outcome = catch_unwind(AssertUnwindSafe(open)).map_err(|_| "loading it panicked")?;

@@ -52,7 +52,7 @@ impl ModelFlags {
     ) -> anyhow::Result<Admin> {
         let loader = Loader { backends: backends.into(), service };
         let Some(location) = &self.models else {
-            let model = loader.load(BUNDLED_NAME, Version::FIRST, BUNDLED_MODEL);
+            let model = loader.load(BUNDLED_NAME, Version::FIRST, BUNDLED_MODEL.into());
             serve_alone(
                 service,
                 model.map_err(|why| anyhow!("refusing the bundled model: {why}"))?,
