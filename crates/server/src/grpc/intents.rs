@@ -1,7 +1,5 @@
 //! `intent.v1.IntentService`: its messages to the service's requests, and the answers back.
 
-use std::borrow::Cow;
-
 use axum::body::Body;
 use intent_classifier::{Reason, Reply, Scored, TokenWeight};
 use intent_proto::v1 as proto;
@@ -65,7 +63,7 @@ fn request(
 ) -> Request<'static> {
     let proto::Routing { model, version, key } = routing.unwrap_or_default();
     let proto::Options { top_k, threshold, explain } = options.unwrap_or_default();
-    let [model, key] = [model, key].map(|text| (!text.is_empty()).then_some(Cow::Owned(text)));
+    let (model, key) = ((!model.is_empty()).then_some(model.into()), Some(key.into()));
     let top_k = top_k.map(|count| count as usize);
     Request { model, version, key, top_k, threshold, explain, ..Request::new(queries) }
 }

@@ -5,6 +5,11 @@ use axum::http::{Method, Request, Uri};
 
 const ANY: &str = "*";
 
+const REQUEST_HEADERS: &str = "authorization, content-type, inference-header-content-length, \
+                               traceparent, tracestate, x-api-key, x-request-id";
+const REPLY_HEADERS: &str =
+    "inference-header-content-length, retry-after, server-timing, x-request-id";
+
 pub struct Cors {
     pub origins: Vec<HeaderValue>,
 }
@@ -46,11 +51,9 @@ impl Cors {
         reply.insert(VARY, text("origin"));
         let Some(Grant { origin, is_preflight }) = grant else { return };
         reply.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-        reply.insert(ACCESS_CONTROL_EXPOSE_HEADERS, text("retry-after, x-request-id"));
+        reply.insert(ACCESS_CONTROL_EXPOSE_HEADERS, text(REPLY_HEADERS));
         if is_preflight {
-            let headers =
-                "authorization, content-type, traceparent, tracestate, x-api-key, x-request-id";
-            reply.insert(ACCESS_CONTROL_ALLOW_HEADERS, text(headers));
+            reply.insert(ACCESS_CONTROL_ALLOW_HEADERS, text(REQUEST_HEADERS));
             reply.insert(ACCESS_CONTROL_ALLOW_METHODS, text("GET, POST"));
             reply.insert(ACCESS_CONTROL_MAX_AGE, text("3600"));
         }

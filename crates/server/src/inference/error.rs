@@ -23,7 +23,10 @@ pub enum TensorError {
     NotText { index: usize },
     #[error("`text` must have its contents once: either as a list of strings, or as raw bytes")]
     Contents,
-    #[error("Inference-Header-Content-Length must be a number of bytes, and at most the body's")]
+    #[error(
+        "Inference-Header-Content-Length must be a number of bytes, and at most the body's, \
+         which must not be compressed"
+    )]
     HeaderLength,
     #[error("`binary_data_size` is {declared}, and {found} bytes follow the JSON")]
     BinarySize { declared: u64, found: usize },

@@ -62,11 +62,13 @@ impl Output {
             Self::Embedding => numbers(tensors.embeddings()?),
             Self::Classes(count) => {
                 let labels = tensors.model.labels();
-                let classes = tensors.probabilities().rows().flat_map(|row| {
+                let count = count.min(labels.len());
+                let classes = tensors.probabilities().nonzero_rows().flat_map(|row| {
+                    let Some(row) = row else { return vec![String::new(); count] };
                     let class = |index: usize| format!("{}:{index}:{}", row[index], labels[index]);
-                    ranked(row, count).into_iter().map(class)
+                    ranked(row, count).into_iter().map(class).collect()
                 });
-                (Some(count.min(labels.len())), Contents::Text(classes.collect()))
+                (Some(count), Contents::Text(classes.collect()))
             }
         };
         let shape = [tensors.intents().len()].into_iter().chain(width).map(|size| size as i64);

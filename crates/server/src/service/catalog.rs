@@ -56,7 +56,8 @@ impl Catalog {
         if let Some(version) = request.version {
             return Ok(Route { model: version_of(served, version)?, shadow: None });
         }
-        let chosen = served.choose(request.key.as_deref());
+        // Protobuf cannot tell an empty key from none, and neither says who is asking.
+        let chosen = served.choose(request.key.as_deref().filter(|key| !key.is_empty()));
         let shadow = served.shadow.as_ref().filter(|_| *chosen == served.live);
         Ok(Route { model: chosen.model.clone(), shadow: shadow.map(|shadow| shadow.model.clone()) })
     }

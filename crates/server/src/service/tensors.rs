@@ -1,6 +1,5 @@
 //! Answers as rows of numbers, for embeddings and for the Open Inference Protocol.
 
-use std::slice::ChunksExact;
 use std::sync::Arc;
 
 use intent_classifier::Reply;
@@ -66,13 +65,10 @@ impl Tensors {
 }
 
 impl Matrix {
-    pub fn rows(&self) -> ChunksExact<'_, f32> {
-        self.values.chunks_exact(self.width)
-    }
-
     /// With `None` for a row of zeros.
     pub fn nonzero_rows(&self) -> impl Iterator<Item = Option<&[f32]>> {
-        self.rows().map(|row| row.iter().any(|&value| value != 0.0).then_some(row))
+        let rows = self.values.chunks_exact(self.width);
+        rows.map(|row| row.iter().any(|&value| value != 0.0).then_some(row))
     }
 
     fn push(&mut self, row: impl Iterator<Item = f32>) {

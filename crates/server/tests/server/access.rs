@@ -89,9 +89,14 @@ fn only_listed_origins_are_let_in_and_a_preflight_needs_no_key() {
     let server = server_with_key(&["--cors-origins=http://localhost:3000,https://Shop.example/"]);
     let asked = preflight(&server, SHOP);
     assert_eq!(asked.status, 204);
-    assert!(
-        asked.headers["access-control-allow-headers"].to_str().unwrap().contains("authorization")
-    );
+    for (list, header) in [
+        ("access-control-allow-headers", "authorization"),
+        ("access-control-allow-headers", "inference-header-content-length"),
+        ("access-control-expose-headers", "inference-header-content-length"),
+        ("access-control-expose-headers", "server-timing"),
+    ] {
+        assert!(asked.headers[list].to_str().unwrap().contains(header), "{list}: {header}");
+    }
     let refused = server.get_with("/classify?q=a", ("origin", SHOP));
     assert_eq!(refused.status, 401);
     for response in [asked, refused] {

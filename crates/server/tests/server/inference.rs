@@ -63,6 +63,16 @@ fn a_column_is_read_as_a_list_whether_flat_or_nested() {
 }
 
 #[test]
+fn a_blank_query_has_no_highest_classes() {
+    let server = Server::start(&models::small(), &[]);
+    let outputs = json!([{ "name": "probabilities", "parameters": { "classification": 2 } }]);
+    let request = json!({ "inputs": [text(json!([2]), json!([" ", "time"]))], "outputs": outputs });
+    let classes = server.post_to(INFER, request).answer()["outputs"][0]["data"].take();
+    let are_empty = Vec::from_iter(classes.as_array().unwrap().iter().map(|class| class == ""));
+    assert_eq!(are_empty, [true, true, false, false]);
+}
+
+#[test]
 fn a_version_or_a_key_chooses_what_answers() {
     let repository = Repository::with(&[1, 2]);
     repository.route("pin = 1\ncanary = { version = 2, percent = 50 }");

@@ -44,6 +44,7 @@ fn a_canary_takes_its_share_and_a_key_sticks_on_every_replica() {
     assert_eq!(server.metric("intentd_canary_ratio"), 0.25);
     for version in [1, 2] {
         wait_until(|| server.version() == version);
+        wait_until(|| server.version_for(json!({ "key": "" })) == version);
     }
 }
 
