@@ -3,7 +3,6 @@
 
 use intent_classifier::ClassifyError;
 use intent_data::LabelledQueries;
-use intent_engine::{Engine, EngineOptions};
 use intent_model::{Head, Manifest, Model, Runnable};
 use tch::{Device, Tensor};
 
@@ -74,8 +73,7 @@ fn from_labels(
 
 /// A row of logits for each query, and of zeros for one that the model cannot read.
 fn answer(model: &Model, queries: &[String]) -> Result<Tensor, TrainError> {
-    let engine = Box::new(Engine::new(model, EngineOptions::for_model(model)));
-    let Runnable { encoder, executor } = Runnable::compact(model, engine);
+    let Runnable { encoder, executor } = finish::on_the_engine(model);
     let labels = model.manifest().labels.names.len();
     let mut logits = vec![0.0; queries.len() * labels];
     for (query, row) in queries.iter().zip(logits.chunks_exact_mut(labels)) {

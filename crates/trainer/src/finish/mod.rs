@@ -31,6 +31,10 @@ pub fn assemble(prepared: &Prepared<'_>, fitted: Fitted) -> Result<Model, TrainE
     Ok(Model::new(manifest, prepared.encoder.vocabulary().clone(), fitted.weights)?)
 }
 
+pub fn on_the_engine(model: &Model) -> Runnable {
+    Runnable::compact(model, Box::new(Engine::new(model, EngineOptions::for_model(model))))
+}
+
 pub fn calibrate(
     model: Model,
     prepared: &Prepared<'_>,
@@ -38,8 +42,7 @@ pub fn calibrate(
     threshold: Threshold,
     note: &mut dyn FnMut(String),
 ) -> Result<Model, TrainError> {
-    let engine =
-        Runnable::compact(&model, Box::new(Engine::new(&model, EngineOptions::for_model(&model))));
+    let engine = on_the_engine(&model);
     let manifest = AnyModel::from(model.clone()).manifest();
     let level = match prepared.is_wholly_taught() {
         true => Level::Familiarity { alphabet: &prepared.alphabet },
