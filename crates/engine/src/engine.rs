@@ -1,7 +1,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use intent_model::{Executor, ExecutorError, Features, Model, Output, Precision, Table};
+use intent_model::{Executor, ExecutorError, Features, Model, Output, Precision, Table, Wanted};
 
 use crate::front::{Front, FrontScratch, embed, folded_dense_layers};
 use crate::head::{Head, HeadScratch};
@@ -179,8 +179,9 @@ impl Stage {
 }
 
 impl Executor for Engine {
-    fn run(
+    fn run_for(
         &self,
+        _: Wanted,
         queries: &[Features],
         each: &mut dyn FnMut(Output<'_>),
     ) -> Result<(), ExecutorError> {

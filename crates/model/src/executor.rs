@@ -3,21 +3,21 @@ use crate::{AnyEncoder, AnyModel, DeviceChoice, Features, Model};
 /// Runs a network. The CPU engine and libtorch both stand behind this.
 pub trait Executor: Send + Sync {
     /// Calls `each` once for each query, in order. No query may be empty, and no output depends
-    /// on the other queries.
-    fn run(
+    /// on the other queries. It may spare itself whatever is not `wanted`.
+    fn run_for(
         &self,
+        wanted: Wanted,
         queries: &[Features],
         each: &mut dyn FnMut(Output<'_>),
     ) -> Result<(), ExecutorError>;
 
-    /// As [`Self::run`], but it may spare itself whatever is not `wanted`.
-    fn run_for(
+    /// [`Self::run_for`] everything.
+    fn run(
         &self,
-        _wanted: Wanted,
         queries: &[Features],
         each: &mut dyn FnMut(Output<'_>),
     ) -> Result<(), ExecutorError> {
-        self.run(queries, each)
+        self.run_for(Wanted::Everything, queries, each)
     }
 
     /// Asked after a failure: false if nothing can run any more, as after a fatal CUDA error.

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use clap::Parser;
 use intent_model::{
     AnyModel, Executor, ExecutorError, Features, Labels, Manifest, Model, NetworkSpec, Output,
-    Runnable,
+    Runnable, Wanted,
 };
 use tokio::sync::oneshot;
 
@@ -22,8 +22,9 @@ struct Device {
 }
 
 impl Executor for Device {
-    fn run(
+    fn run_for(
         &self,
+        _: Wanted,
         queries: &[Features],
         each: &mut dyn FnMut(Output<'_>),
     ) -> Result<(), ExecutorError> {

@@ -133,14 +133,6 @@ struct Remote {
 }
 
 impl Executor for Remote {
-    fn run(
-        &self,
-        queries: &[Features],
-        each: &mut dyn FnMut(Output<'_>),
-    ) -> Result<(), ExecutorError> {
-        self.run_for(Wanted::Everything, queries, each)
-    }
-
     fn run_for(
         &self,
         wanted: Wanted,

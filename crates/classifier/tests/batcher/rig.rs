@@ -85,14 +85,6 @@ fn thread_name() -> String {
 }
 
 impl Executor for Gated {
-    fn run(
-        &self,
-        queries: &[Features],
-        each: &mut dyn FnMut(Output<'_>),
-    ) -> Result<(), ExecutorError> {
-        self.run_for(Wanted::Everything, queries, each)
-    }
-
     fn run_for(
         &self,
         wanted: Wanted,

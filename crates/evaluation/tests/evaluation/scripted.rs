@@ -4,7 +4,7 @@ use intent_classifier::Classifier;
 use intent_data::LabelledQueries;
 use intent_model::{
     Executor, ExecutorError, Features, Head, Labels, Manifest, Model, NetworkSpec, Output, Pooling,
-    Readout, Taxonomy,
+    Readout, Taxonomy, Wanted,
 };
 use intent_text::Tokens;
 
@@ -65,8 +65,9 @@ pub fn assert_near(actual: Option<f64>, expected: f64) {
 struct Script(Vec<(Features, Vec<f32>)>);
 
 impl Executor for Script {
-    fn run(
+    fn run_for(
         &self,
+        _: Wanted,
         queries: &[Features],
         each: &mut dyn FnMut(Output<'_>),
     ) -> Result<(), ExecutorError> {

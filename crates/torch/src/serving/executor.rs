@@ -130,14 +130,6 @@ fn fill_out(scores: &[f32], temperature: f32, logits: &mut [f32]) {
 }
 
 impl Executor for TorchExecutor {
-    fn run(
-        &self,
-        queries: &[Features],
-        each: &mut dyn FnMut(Output<'_>),
-    ) -> Result<(), ExecutorError> {
-        self.run_for(Wanted::Everything, queries, each)
-    }
-
     fn run_for(
         &self,
         wanted: Wanted,
