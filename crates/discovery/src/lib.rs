@@ -1,0 +1,1 @@
+//! Clusters of queries, and the intents that a model does not know yet.

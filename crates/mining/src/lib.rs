@@ -1,0 +1,1 @@
+//! A taxonomy of intents, mined from raw questions and a lexicon.

@@ -1,0 +1,1 @@
+//! Skip-gram word vectors, trained on a raw corpus.
