@@ -1,1 +1,30 @@
-//! Skip-gram word vectors, trained on a raw corpus.
+//! Skip-gram word vectors with negative sampling, trained on a raw corpus.
+//!
+//! The words of a window share their negative samples, which makes each step a small dense
+//! product. Threads share the tables without locks.
+//!
+//! ```
+//! use intent_word2vec::{Corpus, Settings, train};
+//!
+//! let corpus = Corpus::from_iter([["rain", "in", "paris"], ["rain", "in", "rome"]]);
+//! let vectors = train(&corpus, &Settings { min_count: 1, ..Settings::default() }, |_| {})?;
+//! assert_eq!(vectors.get("paris").map(<[f32]>::len), Some(100));
+//! # Ok::<(), intent_word2vec::Word2VecError>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod corpus;
+mod error;
+mod kernel;
+mod learner;
+mod noise;
+mod settings;
+mod table;
+mod train;
+mod vocabulary;
+
+pub use corpus::Corpus;
+pub use error::Word2VecError;
+pub use settings::Settings;
+pub use train::train;
