@@ -13,6 +13,7 @@ mod answer_key;
 mod calibration;
 mod comparison;
 mod conditions;
+pub mod display;
 mod error;
 mod evaluation;
 mod f1;

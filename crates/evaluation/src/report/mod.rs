@@ -4,7 +4,6 @@
 mod chart;
 mod confusions;
 mod curves;
-mod display;
 mod slices;
 mod threshold_charts;
 mod worst_errors;
@@ -16,9 +15,9 @@ use intent_model::TrainingRecord;
 
 use self::chart::Chart;
 use self::confusions::{Confusion, ConfusionTally};
-use self::display::{Excerpt, Grouped, Percent};
 use self::slices::Slices;
 use self::worst_errors::{WorstErrors, WrongAnswer};
+use crate::display::{Excerpt, Grouped, Percent};
 use crate::evaluation::evaluate_observed;
 use crate::marking::Marker;
 use crate::{Conditions, Evaluation, EvaluationError, LabelFigures};

@@ -1,7 +1,7 @@
 //! Lays out the plots of reliability, and of precision against coverage.
 
 use super::chart::{Axis, Chart, Curve, Mark, Point};
-use super::display::{Grouped, Percent};
+use crate::display::{Grouped, Percent};
 use crate::{Abstention, Bin, Evaluation, OperatingPoint, Reliability};
 
 /// Leaves out a chart that has nothing to plot.

@@ -1,9 +1,12 @@
-//! How the templates write numbers and users' text. Askama escapes whatever these return.
+//! How every report looks, and writes numbers and users' text. Askama escapes whatever the
+//! methods return.
+
+pub const STYLE: &str = include_str!("../templates/report.css");
 
 /// More than any real query, and little enough that a pasted document cannot swamp the page.
 const SHOWN_CHARACTERS: usize = 200;
 
-pub(super) trait Percent {
+pub trait Percent {
     fn percent(self) -> String;
 }
 
@@ -13,7 +16,7 @@ impl Percent for f64 {
     }
 }
 
-pub(super) trait Grouped {
+pub trait Grouped {
     /// With a comma between thousands.
     fn grouped(self) -> String;
 }
@@ -27,7 +30,7 @@ impl Grouped for usize {
     }
 }
 
-pub(super) trait Excerpt {
+pub trait Excerpt {
     /// The start of the text, with control characters spelt out, since a browser hides them.
     fn excerpt(&self) -> String;
 }

@@ -1,0 +1,7 @@
+//! Self-contained HTML pages. Their markup is in `templates/`, where every value is escaped.
+
+mod map;
+mod page;
+
+pub use map::{Dot, Map};
+pub use page::Page;
