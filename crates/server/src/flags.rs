@@ -10,6 +10,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser};
 
 use crate::backend::BackendFlags;
+use crate::capture::CaptureFlags;
 use crate::http::cors;
 use crate::logging::LogFlags;
 use crate::service::Limits;
@@ -55,6 +56,9 @@ pub struct Flags {
 
     #[command(flatten)]
     pub spans: SpanFlags,
+
+    #[command(flatten, next_help_heading = "Capturing queries")]
+    pub capture: CaptureFlags,
 
     #[command(flatten, next_help_heading = "Limits")]
     pub limits: Limits,

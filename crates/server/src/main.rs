@@ -6,6 +6,7 @@
 
 mod allocator;
 mod backend;
+mod capture;
 #[cfg(test)]
 mod device_failure;
 mod flags;
@@ -61,6 +62,7 @@ fn run(flags: &Flags) -> anyhow::Result<()> {
     let catalog = Catalog::new(flags.models.default_model.clone());
     let mut service = Service::new(catalog, flags.limits, flags.threads)?;
     (service.api_key, service.spans) = (api_key, spans);
+    service.capture = flags.capture.start(&service.metrics.capture)?;
     // These live as long as the process. Leaking them spares every request a reference count
     // that all threads would contend for.
     let service: &Service = Box::leak(service.into());
@@ -71,6 +73,7 @@ fn run(flags: &Flags) -> anyhow::Result<()> {
     let served = runtime.block_on(serve(flags, tls, api));
     // Dropping the runtime would wait for workers whose callers have gone.
     runtime.shutdown_background();
+    service.capture.as_ref().inspect(|capture| capture.finish());
     service.spans.as_ref().inspect(|spans| spans.flush());
     served
 }

@@ -2,6 +2,7 @@
 //!
 //! No label takes its value from a request, and old versions are forgotten, so they stay bounded.
 
+mod capture;
 mod counted;
 mod queue;
 mod rollout;
@@ -12,6 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use prometheus::{IntCounterVec, IntGauge, Registry, Result, TextEncoder};
 
+pub use self::capture::CaptureMetrics;
 pub use self::counted::Counted;
 pub use self::queue::QueueMetrics;
 use self::rollout::RolloutMetrics;
@@ -32,6 +34,7 @@ pub struct Metrics {
     pub connections: IntGauge,
     pub queue: QueueMetrics,
     pub rollout: RolloutMetrics,
+    pub capture: CaptureMetrics,
     loaded_versions: IntGauge,
     ready: IntGauge,
     _scopes: [Scope; 3],
@@ -73,6 +76,7 @@ impl Metrics {
             connections: server.gauge("intentd_connections", "Open connections")?,
             queue: QueueMetrics::new(&mut server)?,
             rollout: RolloutMetrics::new(&mut server)?,
+            capture: CaptureMetrics::new(&mut server)?,
             loaded_versions: server.gauge("intentd_loaded_versions", "Versions in memory")?,
             ready: server.gauge("intentd_ready", "1 while the server is ready, otherwise 0")?,
             _scopes: [build, no_version, server],

@@ -42,6 +42,7 @@ impl Service {
         request: Request<'_>,
     ) -> Result<W, ServiceError> {
         let (mut job, options) = Job::<_, W>::new(&**model, &request, &self.limits)?;
+        job.watch = self.capture.as_ref().and_then(|capture| capture.watch(&request));
         let queries = request.queries.as_slice();
         if let Some(classifier) = model.loaded.inline(queries, &options) {
             classifier.deliver(queries, &options, &mut job)?;

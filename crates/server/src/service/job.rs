@@ -5,6 +5,7 @@ use std::ops::Deref;
 use intent_classifier::{Answer, Options, QueryError, Recipient};
 
 use super::{Limits, Outputs, ReplyWriter, Request, ServedModel, ServiceError};
+use crate::capture::Watch;
 
 /// It borrows its model, until it must move to a worker.
 pub struct Job<Model, W> {
@@ -14,6 +15,7 @@ pub struct Job<Model, W> {
     values: ValueCount,
     answered: usize,
     writer: W,
+    pub watch: Option<Box<Watch>>,
 }
 
 /// The output values of a request, held to its limit.
@@ -53,13 +55,13 @@ impl<Model: Deref<Target = ServedModel>, W: ReplyWriter> Job<Model, W> {
         let mut values = ValueCount { count: 0, limit: limits.max_output_values };
         values.add(queries.len().saturating_mul(values_per_reply))?;
         let writer = W::new(&model, &request.queries, values.count);
-        Ok((Self { model, is_bulk, outputs, values, answered: 0, writer }, options))
+        Ok((Self { model, is_bulk, outputs, values, answered: 0, writer, watch: None }, options))
     }
 
     /// `model` is another handle to the same one.
     pub fn holding<Handle>(self, model: Handle) -> Job<Handle, W> {
-        let Self { is_bulk, outputs, values, answered, writer, .. } = self;
-        Job { model, is_bulk, outputs, values, answered, writer }
+        let Self { is_bulk, outputs, values, answered, writer, watch, .. } = self;
+        Job { model, is_bulk, outputs, values, answered, writer, watch }
     }
 
     pub fn into_writer(self) -> W {
@@ -80,6 +82,9 @@ impl<Model: Deref<Target = ServedModel>, W: ReplyWriter> Recipient for Job<Model
         self.model.metrics.record_query(features);
         if self.outputs.decision {
             self.model.metrics.record_reply(&reply);
+        }
+        if let Some(watch) = &self.watch {
+            watch.note(self.answered, &self.model, reply.reason);
         }
         self.writer.push(&self.model, &reply);
         if let Some(assessment) = assessment {

@@ -38,6 +38,7 @@ pub use tensors::{Matrix, Tensors};
 use self::buffers::Buffers;
 use self::catalog::Route;
 use self::shadow::Shadows;
+use crate::capture::Capture;
 use crate::metrics::Metrics;
 use crate::secret::Secret;
 use crate::spans::{Span, SpanExporter};
@@ -51,11 +52,12 @@ pub struct Service {
     pub buffers: Buffers,
     pub api_key: Option<Secret>,
     pub spans: Option<SpanExporter>,
+    pub capture: Option<Capture>,
     shadows: Shadows,
 }
 
 impl Service {
-    /// It needs no key and exports no spans until those fields are set.
+    /// It needs no key, exports no spans and captures no queries until those fields are set.
     pub fn new(catalog: Catalog, limits: Limits, threads: usize) -> anyhow::Result<Self> {
         let metrics = Metrics::new()?;
         let health = Arc::<Health>::default();
@@ -71,6 +73,7 @@ impl Service {
             buffers: Buffers::new(limits.max_buffered_bytes.max(limits.max_body_bytes)),
             api_key: None,
             spans: None,
+            capture: None,
             catalog,
             limits,
             metrics,

@@ -6,6 +6,7 @@ mod bad_requests;
 #[cfg(feature = "torch")]
 mod batching;
 mod binary_tensors;
+mod capture;
 mod classify;
 #[cfg(feature = "otel")]
 mod collector;
