@@ -33,8 +33,12 @@ def load_core() -> int:
     """A core for the load generator: where there is a choice, not the measured core's twin."""
     others = [core for core in ALLOWED if core != measured_core()]
     if not others:
-        raise BenchError("load needs two cores: one for the server, and one for wrk")
+        raise BenchError("this needs two cores")
     return min(others, key=lambda core: _siblings(core) == _siblings(measured_core()))
+
+
+def both() -> tuple[int, int]:
+    return load_core(), measured_core()
 
 
 def _siblings(core: int) -> str:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 Floats = NDArray[np.float32]
-Feed = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,9 @@ class ModelFile:
         """In the order of the word table's rows."""
         return self.tensors["vocabulary.words"].tobytes().decode().split("\n")
 
+    def labels(self) -> list[str]:
+        return list(self.manifest["labels"]["names"])
+
     def linear(self, part: str) -> tuple[Floats, Floats]:
         """The weights, a row for each output, and the bias."""
         return self.tensors[f"{part}.weight"], self.tensors[f"{part}.bias"]
@@ -52,28 +54,22 @@ class Inputs:
     """
 
     token_table: Floats
-    feeds: list[Feed]
+    queries: list[list[int]]
+    """Each token's row."""
 
     @classmethod
     def of(cls, model: ModelFile, encoded: Sequence[dict[str, Any]]) -> Self:
         """`encoded` is what `intent-bench encode` prints."""
         words = model.table("words")
-        ids: dict[str, int] = {}
+        ids: dict[tuple[float, ...], int] = {}
         rows: list[Floats] = []
 
         def token_id(token: dict[str, Any]) -> int:
-            index = ids.setdefault(json.dumps(token), len(ids))
+            index = ids.setdefault((token["weight"], *token["rows"], *token["tags"]), len(ids))
             if index == len(rows):
                 vector = token["weight"] * words[token["rows"]].sum(axis=0)
                 rows.append(np.concatenate([vector, token["tags"]]).astype(np.float32))
             return index
 
-        feeds: list[Feed] = [
-            {
-                "tokens": np.array([token_id(token) for token in query["tokens"]], np.int64),
-                "bag_rows": np.array(query["bag_rows"], np.int64),
-                "bag_weight": np.array([query["bag_weight"]], np.float32),
-            }
-            for query in encoded
-        ]
-        return cls(np.stack(rows), feeds)
+        queries = [[token_id(token) for token in query["tokens"]] for query in encoded]
+        return cls(np.stack(rows), queries)

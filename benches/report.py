@@ -20,3 +20,17 @@ class Table:
 
 def progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def megabytes(count: float) -> str:
+    return f"{count / 1e6:,.0f}"
+
+
+def against(ratio: float, target: float) -> str:
+    """A ratio that should be at least `target`."""
+    return verdict(f"{ratio:.2f}", f"{target:g}", ratio >= target)
+
+
+def verdict(figure: str, target: str, is_met: bool) -> str:
+    """A figure with its target beside it, and in bold if it misses."""
+    return f"{figure} ({target})" if is_met else f"**{figure}** ({target}, missed)"

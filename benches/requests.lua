@@ -1,10 +1,13 @@
--- For wrk: posts each line of a file in turn, and ends by printing one line of JSON.
+-- For wrk: sends each line of a file in turn, and ends by printing one line of JSON.
+-- A line that starts with a slash is a path to get, and any other is a body to post.
 
 local requests, sent = {}, 0
 
 function init(arguments)
-  for body in io.lines(arguments[1]) do
-    requests[#requests + 1] = wrk.format("POST", nil, { ["Content-Type"] = "application/json" }, body)
+  local json = { ["Content-Type"] = "application/json" }
+  for line in io.lines(arguments[1]) do
+    local is_path = line:sub(1, 1) == "/"
+    requests[#requests + 1] = is_path and wrk.format("GET", line) or wrk.format("POST", nil, json, line)
   end
 end
 

@@ -13,11 +13,15 @@ class Settings:
     data: Path
     work: Path
     binaries: Path
+    light_intentd: Path
+    chart: Path
     presets: list[str]
     epochs: int | None
     rounds: int
     seconds: float
     load_seconds: int
+    predict_lines: int
+    training_epochs: int
     scale_rows: list[int]
     scale_preset: str
     scale_batch_size: int

@@ -2,10 +2,8 @@
 
 import json
 import subprocess
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple, Self
 
 from benches.load import HOST, Running
@@ -21,10 +19,6 @@ class Replies(NamedTuple):
     p99_ms: float
     worst_ms: float
 
-    @classmethod
-    def median_of(cls, rounds: Iterable[Self]) -> Self:
-        return cls(*map(median, zip(*rounds, strict=True)))
-
 
 @dataclass(frozen=True)
 class SteadyLoad:
@@ -34,12 +28,18 @@ class SteadyLoad:
 
     @classmethod
     def start(
-        cls, settings: Settings, target: Running, rate: int, connections: int, get: str = ""
+        cls,
+        settings: Settings,
+        target: Running,
+        rate: int,
+        connections: int,
+        *flags: str,
+        get: str = "",
     ) -> Self:
         """Posts the target's own requests, unless `get` names a path."""
         url = f"http://{HOST}:{target.port}{get or target.server.route}"
         command: list[str | Path] = [binary(settings, "steady-load"), url, f"--rate={rate}"]
-        command += [f"--seconds={settings.load_seconds}", f"--connections={connections}"]
+        command += [f"--seconds={settings.load_seconds}", f"--connections={connections}", *flags]
         if not get:
             command += ["--bodies", target.bodies]
         return cls(subprocess.Popen(command, stdout=subprocess.PIPE))

@@ -46,14 +46,17 @@ class Graph:
     def join(self, parts: list[str], axis: int = 1) -> str:
         return parts[0] if len(parts) == 1 else self.node("Concat", *parts, axis=axis)
 
+    def reshape(self, value: str, *shape: int) -> str:
+        return self.node("Reshape", value, self.integers(*shape))
+
     def block(self, matrix: str, rows: tuple[int, int], columns: tuple[int, int] = (0, END)) -> str:
         """Each range is a start and an end, as in a Python slice."""
         starts, ends = zip(rows, columns, strict=True)
         return self.node("Slice", matrix, self.integers(*starts), self.integers(*ends))
 
     def finish(self, output: str) -> bytes:
-        """The serialised model. `output` is a matrix of one row."""
-        result = onnx.helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, [1, None])
+        """The serialised model. `output` is a matrix."""
+        result = onnx.helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, [None, None])
         graph = onnx.helper.make_graph(
             self._nodes, "network", self._inputs, [result], self._constants
         )

@@ -1,6 +1,7 @@
 """An intentd network as an ONNX graph, with the same shapes and the same weights.
 
-Between layers a query is a matrix with a row for each token.
+A graph takes a fixed number of queries, all of one length, so it has no padding and no masks.
+Between layers they are one matrix, with the rows of all their first tokens first.
 """
 
 from enum import StrEnum
@@ -30,9 +31,9 @@ class Formulation(StrEnum):
         return list(cls) if convolves else [cls.NATIVE]
 
 
-def export(model: ModelFile, token_table: Floats, formulation: Formulation) -> bytes:
-    """A graph from one of `Inputs.feeds` to its logits."""
-    return _Exporter(model, formulation).export(token_table)
+def export(model: ModelFile, token_table: Floats, formulation: Formulation, batch: int) -> bytes:
+    """A graph from rows of `token_table` to a row of logits for each of `batch` queries."""
+    return _Exporter(model, formulation, batch).export(token_table)
 
 
 def _taps(width: int) -> range:
@@ -42,35 +43,23 @@ def _taps(width: int) -> range:
 
 
 class _Exporter:
-    def __init__(self, model: ModelFile, formulation: Formulation) -> None:
+    def __init__(self, model: ModelFile, formulation: Formulation, batch: int) -> None:
         self.model = model
         self.formulation = formulation
+        self.batch = batch
         self.graph = Graph()
 
     def export(self, token_table: Floats) -> bytes:
-        graph, network = self.graph, self.model.network
-        if network["readouts"]:
-            value = self.linear(self.query_vector(token_table), "head.0")
-        else:
-            value = graph.constant(self.model.linear("head.0")[1])
-        if len(self.model.table("bag")):
-            value = graph.node("Add", value, self.bag())
-        for index, hidden in enumerate(network["hidden"], start=1):
+        value = self.linear(self.query_vector(token_table), "head.0")
+        for index, hidden in enumerate(self.model.network["hidden"], start=1):
             value = self.linear(self.activate(value, hidden), f"head.{index}")
-        return graph.finish(value)
+        return self.graph.finish(value)
 
     def linear(self, rows: str, part: str) -> str:
         return self.graph.linear(rows, *self.model.linear(part))
 
     def activate(self, rows: str, dense: dict[str, Any]) -> str:
         return self.graph.node(dense["activation"].capitalize(), rows)
-
-    def bag(self) -> str:
-        graph = self.graph
-        table = graph.constant(self.model.table("bag"))
-        rows = graph.node("Gather", table, graph.input("bag_rows", np.int64))
-        total = graph.node("ReduceSum", rows, graph.integers(0))
-        return graph.node("Mul", total, graph.input("bag_weight", np.float32))
 
     def query_vector(self, token_table: Floats) -> str:
         graph, network = self.graph, self.model.network
@@ -105,14 +94,15 @@ class _Exporter:
 
     def convolve_natively(self, tokens: str, groups: list[tuple[Floats, Floats]]) -> str:
         graph = self.graph
-        channels = graph.node("Unsqueeze", graph.node("Transpose", tokens), graph.integers(0))
+        steps = graph.reshape(tokens, -1, self.batch, groups[0][0].shape[2])
+        channels = graph.node("Transpose", steps, perm=[1, 2, 0])
         outputs = []
         for weight, bias in groups:
             taps = _taps(weight.shape[1])
             constants = graph.constant(weight.transpose(0, 2, 1)), graph.constant(bias)
             outputs.append(graph.node("Conv", channels, *constants, pads=[-taps[0], taps[-1]]))
-        joined = graph.node("Squeeze", graph.join(outputs), graph.integers(0))
-        return graph.node("Transpose", joined)
+        steps = graph.node("Transpose", graph.join(outputs), perm=[2, 0, 1])
+        return graph.reshape(steps, -1, sum(len(bias) for _, bias in groups))
 
     def convolve_windows(self, tokens: str, groups: list[tuple[Floats, Floats]]) -> str:
         graph = self.graph
@@ -149,8 +139,10 @@ class _Exporter:
     ) -> tuple[str, dict[int, tuple[int, int]]]:
         """Adds zero rows for the widest filter, and gives the rows that each tap then reads."""
         taps = _taps(max(weight.shape[1] for weight, _ in groups))
-        padded = self.graph.node("Pad", tokens, self.graph.integers(-taps[0], 0, taps[-1], 0))
-        return padded, {tap: (tap - taps[0], tap - taps[-1] or END) for tap in taps}
+        before, after = -taps[0] * self.batch, taps[-1] * self.batch
+        padded = self.graph.node("Pad", tokens, self.graph.integers(before, 0, after, 0))
+        shifts = {tap: tap * self.batch for tap in taps}
+        return padded, {tap: (rows + before, rows - after or END) for tap, rows in shifts.items()}
 
     def recur(self, tokens: str, name: str, layer: dict[str, Any]) -> str:
         graph, cell, units = self.graph, layer["cell"], layer["units"]
@@ -163,7 +155,7 @@ class _Exporter:
 
         states = graph.node(
             cell.upper(),
-            graph.node("Unsqueeze", tokens, graph.integers(1)),
+            graph.reshape(tokens, -1, self.batch, stacked("input.weight").shape[2]),
             graph.constant(stacked("input.weight")),
             graph.constant(stacked("state.weight")),
             graph.constant(np.hstack([stacked("input.bias"), stacked("state.bias")])),
@@ -171,20 +163,36 @@ class _Exporter:
             direction="bidirectional" if layer["bidirectional"] else "forward",
             **({"linear_before_reset": 1} if cell == "gru" else {}),
         )
-        return graph.node("Reshape", states, graph.integers(-1, len(directions) * units))
+        if self.batch > 1 and len(directions) > 1:
+            states = graph.node("Transpose", states, perm=[0, 2, 1, 3])
+        return graph.reshape(states, -1, len(directions) * units)
 
     def pool(self, tokens: str, name: str, readout: dict[str, Any]) -> str:
         graph, pooling = self.graph, readout["pooling"]
         if pooling == "attention":
-            keys = graph.node("Tanh", self.linear(tokens, f"{name}.key"))
-            scores = graph.node(
-                "Reshape", self.linear(keys, f"{name}.score"), graph.integers(1, -1)
-            )
-            return graph.node("MatMul", graph.node("Softmax", scores), tokens)
+            return self.attend(tokens, name)
         if pooling == "last":
             layer = [{}, *self.model.network["layers"]][readout["layer"]]
+            first, last = (0, self.batch), (-self.batch, END)
             if not layer.get("bidirectional"):
-                return graph.block(tokens, (-1, END))
-            forward = graph.block(tokens, (-1, END), (0, layer["units"]))
-            return graph.join([forward, graph.block(tokens, (0, 1), (layer["units"], END))])
-        return graph.node(REDUCTIONS[pooling], tokens, graph.integers(0))
+                return graph.block(tokens, last)
+            forward = graph.block(tokens, last, (0, layer["units"]))
+            return graph.join([forward, graph.block(tokens, first, (layer["units"], END))])
+        return self.over_tokens(REDUCTIONS[pooling], tokens)
+
+    def attend(self, tokens: str, name: str) -> str:
+        graph = self.graph
+        keys = graph.node("Tanh", self.linear(tokens, f"{name}.key"))
+        scores = graph.reshape(self.linear(keys, f"{name}.score"), -1, self.batch)
+        weights = graph.reshape(graph.node("Softmax", scores, axis=0), -1, 1)
+        return self.over_tokens("ReduceSum", graph.node("Mul", tokens, weights))
+
+    def over_tokens(self, reduction: str, tokens: str) -> str:
+        graph = self.graph
+        if self.batch == 1:
+            return graph.node(reduction, tokens, graph.integers(0))
+        width = graph.node("Shape", tokens, start=1)
+        steps = graph.node(
+            "Reshape", tokens, graph.join([graph.integers(-1, self.batch), width], 0)
+        )
+        return graph.node(reduction, steps, graph.integers(0), keepdims=0)

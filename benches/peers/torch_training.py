@@ -1,65 +1,85 @@
-"""`bilstm` as a careful PyTorch script: sparse embeddings, and unpadded batches on the device."""
+"""A careful PyTorch training loop: sparse updates, and unpadded batches already on the device.
 
+`python -m benches.peers.torch_training NETWORK TRAIN TEST EPOCHS` prints a `Fit` as JSON.
+"""
+
+import json
 import random
+import sys
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-WORD_DIMENSION, UNITS, DROPOUT = 300, 100, 0.35
-NETWORK_RATE, TABLE_RATE = 0.002, 0.1
-UNKNOWN = 0
+from benches.peers.torch_recipes import Bilstm, CompactCnn, Recipe
+
+RECIPES: dict[str, Callable[..., Recipe]] = {"bilstm": Bilstm, "cnn-compact": CompactCnn}
+NETWORK_RATE = 0.002
 
 
-class Epoch(NamedTuple):
+class Fit(NamedTuple):
     seconds: float
-    accuracy: float  # a percentage
+    accuracy: float
 
 
-def one_epoch(training: Path, validation: Path, batch_size: int, device: str) -> Epoch:
-    """Only the descent is on the clock: reading, tokenising and uploading are not."""
+def fit(network: str, train: Path, test: Path, epochs: int, batch_size: int, device: str) -> Fit:
+    """Only the descent is on the clock: reading, tokenising and making batches are not."""
+    torch.sparse.check_sparse_tensor_invariants.disable()
     torch.manual_seed(0)
-    texts, labels = _read(training)
+    random.seed(0)
+    (texts, labels), (test_texts, test_labels) = _read(train), _read(test)
     counts = Counter(word for text in texts for word in text.split())
-    words = {word: row for row, word in enumerate((w for w, n in counts.items() if n > 1), 1)}
+    known = [word for word, count in counts.items() if count > 1]
+    words = list(dict.fromkeys([*known, *counts, *" ".join(test_texts).split()]))
+    word_ids = {word: index for index, word in enumerate(words)}
     label_ids = {label: index for index, label in enumerate(sorted(set(labels)))}
-    batches = _batches(texts, labels, words, label_ids, batch_size, device)
+    recipe = RECIPES[network](words, len(known), len(label_ids), device)
 
-    table = nn.Embedding(len(words) + 1, WORD_DIMENSION, sparse=True, device=device)
-    nn.init.normal_(table.weight, std=0.1)
-    lstm = nn.LSTM(WORD_DIMENSION, UNITS, batch_first=True, bidirectional=True, device=device)
-    head = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(2 * UNITS, len(label_ids), device=device))
+    def by_length(texts: list[str], labels: list[str]) -> list[Tensor]:
+        """A matrix for each length of query. A row is its words' ids, and then its label's."""
+        cells = defaultdict[int, list[int]](list)
+        for text, label in zip(texts, labels, strict=True):
+            ids = [word_ids[word] for word in text.split()]
+            cells[len(ids)] += [*ids, label_ids[label]]
+        return [torch.tensor(it, device=device).view(-1, n + 1) for n, it in cells.items()]
+
+    def batches(groups: list[Tensor], is_training: bool) -> list[tuple[Tensor, ...]]:
+        made = [
+            (rows[:, -1].contiguous(), *recipe.look_up(rows[:, :-1], is_training))
+            for group in groups
+            for rows in group[torch.randperm(len(group))].split(batch_size)
+        ]
+        return random.sample(made, len(made))
+
+    groups = by_length(texts, labels)
+    seconds = _descend(recipe, [it for _ in range(epochs) for it in batches(groups, True)])
+    recipe.dense.eval()
+    with torch.inference_mode():
+        held_out = batches(by_length(test_texts, test_labels), False)
+        right = sum(int((recipe.logits(*it).argmax(1) == truth).sum()) for truth, *it in held_out)
+    return Fit(seconds, right / len(test_texts))
+
+
+def _descend(recipe: Recipe, steps: list[tuple[Tensor, ...]]) -> float:
     optimisers = [
-        torch.optim.Adagrad(table.parameters(), TABLE_RATE),
-        torch.optim.AdamW([*lstm.parameters(), *head.parameters()], NETWORK_RATE, fused=True),
+        torch.optim.Adagrad(recipe.table.parameters(), recipe.table_rate),
+        torch.optim.AdamW(recipe.dense.parameters(), NETWORK_RATE, fused=True),
     ]
-    schedules = [torch.optim.lr_scheduler.LinearLR(it, 1.0, 0.0, len(batches)) for it in optimisers]
-
-    def logits(ids: Tensor) -> Tensor:
-        _, (last, _) = lstm(table(ids))
-        return head(torch.cat([last[0], last[1]], 1))
-
-    logits(batches[0][0]).sum().item()  # loads the kernels
+    schedules = [torch.optim.lr_scheduler.LinearLR(it, 1.0, 0.0, len(steps)) for it in optimisers]
+    recipe.logits(*steps[0][1:]).sum().item()  # loads the kernels
     started = time.perf_counter()
-    for ids, truth in batches:
-        loss = nn.functional.cross_entropy(logits(ids), truth)
-        loss.backward()
+    for step in steps:
+        recipe.backward(*step)
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
-    loss.item()  # waits for the device
-    seconds = time.perf_counter() - started
-
-    head.eval()
-    texts, labels = _read(validation)
-    with torch.inference_mode():
-        held_out = _batches(texts, labels, words, label_ids, batch_size, device)
-        right = sum(int((logits(ids).argmax(1) == truth).sum()) for ids, truth in held_out)
-    return Epoch(seconds, 100 * right / len(texts))
+    recipe.table.weight[0, 0].item()  # waits for the device
+    return time.perf_counter() - started
 
 
 def _read(path: Path) -> tuple[list[str], list[str]]:
@@ -67,23 +87,6 @@ def _read(path: Path) -> tuple[list[str], list[str]]:
     return cells[2::2], cells[3::2]
 
 
-def _batches(
-    texts: list[str],
-    labels: list[str],
-    words: dict[str, int],
-    label_ids: dict[str, int],
-    batch_size: int,
-    device: str,
-) -> list[tuple[Tensor, Tensor]]:
-    """Each has queries of one length. The rows are already in a random order."""
-    by_length: dict[int, list[int]] = defaultdict(list)
-    for text, label in zip(texts, labels, strict=True):
-        ids = [words.get(word, UNKNOWN) for word in text.split()]
-        by_length[len(ids)] += [*ids, label_ids[label]]
-    batches = [
-        (rows[:, :-1].contiguous(), rows[:, -1].contiguous())
-        for length, cells in by_length.items()
-        for rows in torch.tensor(cells, device=device).view(-1, length + 1).split(batch_size)
-    ]
-    random.Random(0).shuffle(batches)
-    return batches
+if __name__ == "__main__":
+    network, train, test, epochs = sys.argv[1:]
+    print(json.dumps(fit(network, Path(train), Path(test), int(epochs), 64, "cpu")))

@@ -1,1 +1,1 @@
-"""One comparison a module. Each has a `run` that returns a table."""
+"""One comparison a module. Each has a `run` that returns a table, or several."""

@@ -1,53 +1,61 @@
-"""POST /classify under load, against `fasttext-serving` and against axum doing nothing."""
+"""POST /classify against `fasttext-serving`: the top rate, and latency at half of the peer's."""
 
-import shutil
-from contextlib import ExitStack
+from collections.abc import Iterator
 from functools import partial
-from statistics import median
 
 from benches import cores
-from benches.load import CONNECTIONS, HOST, Server, serve
+from benches.load import CONNECTIONS, Round, Running, serve_all
 from benches.peers import fasttext
-from benches.product import TrainedModel, binary, intentd
-from benches.queries import Workload
-from benches.report import Table
-from benches.settings import BenchError, Settings
-from benches.timing import interleave
+from benches.product import TrainedModel, binary, classifying, intentd, top_label
+from benches.queries import Workload, checked_accuracy
+from benches.report import Table, against, verdict
+from benches.settings import Settings
+from benches.steady import Replies, SteadyLoad
+from benches.timing import interleave, median_of
 
-PEER = f"`fasttext-serving` {fasttext.SERVING_VERSION}"
-CEILING = "Bare axum, constant reply"
+OURS, PEER, CEILING = "intentd", fasttext.SERVING, "Bare axum, constant reply"
+TARGET = 2
 
 
-def run(settings: Settings) -> Table:
-    if not shutil.which("wrk"):
-        raise BenchError("wrk is missing: install it with your system's package manager")
+def run(settings: Settings) -> Iterator[Table]:
     workload = Workload.prepare(settings)
     servers = [
-        _intentd(settings, "cnn-123"),
-        _intentd(settings, None),
-        _fasttext_serving(settings),
-        _bare_axum(settings),
+        intentd(settings, OURS, TrainedModel.of(settings, "clinc150").path),
+        fasttext.serving(settings),
+        classifying(CEILING, binary(settings, "bare-axum")),
     ]
-    # Every server stays up throughout, and is idle when it is not its turn.
-    with ExitStack() as stack:
-        contestants = {}
-        for index, server in enumerate(servers):
-            folder = settings.work / f"http/{index}"
-            running = stack.enter_context(serve(server, workload.texts, folder))
-            contestants[server.name] = partial(running.load, settings.load_seconds)
-        samples = interleave(contestants, settings.rounds)
+    with serve_all(servers, workload.texts, settings.work / "http") as running:
+        answers = {
+            OURS: [top_label(reply) for reply in running[OURS].replies],
+            PEER: [labels[0] for [(labels, _)] in running[PEER].replies],
+        }
+        accuracy = {
+            name: f"{checked_accuracy(name, answers[name], workload.rows):.1%}" for name in answers
+        }
+        loads = {name: partial(it.load, settings.load_seconds) for name, it in running.items()}
+        top = {name: median_of(it) for name, it in interleave(loads, settings.rounds).items()}
+        yield _top_rates(top, accuracy, workload)
+        yield _latencies(settings, running, round(top[PEER].requests_a_second / 2))
 
-    rates = {name: median(r.requests_a_second for r in rounds) for name, rounds in samples.items()}
+
+def _top_rates(top: dict[str, Round], accuracy: dict[str, str], workload: Workload) -> Table:
+    rates = {name: typical.requests_a_second for name, typical in top.items()}
+    ratios = {name: f"{rate / rates[PEER]:.2f}" for name, rate in rates.items()}
+    ratios[OURS] = against(rates[OURS] / rates[PEER], TARGET)
     return Table(
         f"One query a request, {CONNECTIONS} connections, one core",
-        ["Server", "Requests a second", "Times the peer's", "Share of the ceiling", "Core busy"],
+        [
+            *("Server", "Requests a second", "Times the peer's (target)"),
+            *("Share of the ceiling", "Core busy", "Accuracy"),
+        ],
         [
             [
                 name,
                 f"{rate:,.0f}",
-                f"{rate / rates[PEER]:.2f}",
+                ratios[name],
                 f"{rate / rates[CEILING]:.0%}",
-                f"{median(r.busy_share for r in samples[name]):.0%}",
+                f"{top[name].busy_share:.0%}",
+                accuracy.get(name, ""),
             ]
             for name, rate in rates.items()
         ],
@@ -59,22 +67,28 @@ def run(settings: Settings) -> Table:
     )
 
 
-def _intentd(settings: Settings, preset: str | None) -> Server:
-    name = f"intentd, `{preset}`" if preset else "intentd, default"
-    return intentd(settings, name, TrainedModel.of(settings, "clinc150", preset).path)
+def _latencies(settings: Settings, running: dict[str, Running], rate: int) -> Table:
+    def open_loop(server: Running) -> Replies:
+        return SteadyLoad.start(settings, server, rate, CONNECTIONS, "--spin").replies(200)[0]
 
-
-def _fasttext_serving(settings: Settings) -> Server:
-    program, model = fasttext.serving_binary(settings), fasttext.model_path(settings)
-    command = program, "--model", model, "--workers", "1", "--address", HOST
-    return Server(PEER, lambda port: [*command, "--port", str(port)], "/predict?k=3", lambda q: [q])
-
-
-def _bare_axum(settings: Settings) -> Server:
-    program = binary(settings, "bare-axum")
-    return Server(
-        CEILING,
-        lambda port: [program, "--listen", f"{HOST}:{port}"],
-        "/classify",
-        lambda query: {"query": query},
+    loads = {name: partial(open_loop, server) for name, server in running.items()}
+    samples = interleave(loads, settings.rounds, [cores.load_core()])
+    typical = {name: median_of(rounds) for name, rounds in samples.items()}
+    shares = {name: replies.p99_ms / typical[PEER].p99_ms for name, replies in typical.items()}
+    ratios = {name: f"{share:.2f}" for name, share in shares.items()}
+    ratios[OURS] = verdict(ratios[OURS], "at most 1", shares[OURS] <= 1)
+    return Table(
+        f"Latency at {rate:,} requests a second, half of the peer's top rate",
+        ["Server", "Median, µs", "99th percentile, µs", "Times the peer's (target)", "Worst, ms"],
+        [
+            [
+                name,
+                f"{replies.median_ms * 1000:,.0f}",
+                f"{replies.p99_ms * 1000:,.0f}",
+                ratios[name],
+                f"{replies.worst_ms:.1f}",
+            ]
+            for name, replies in typical.items()
+        ],
+        ["Requests fall due at even intervals, and each is timed from when it was due."],
     )

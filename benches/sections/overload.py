@@ -1,14 +1,13 @@
 """What the server does with three times the work that it can do."""
 
-from dataclasses import replace
-
 from benches import cores
 from benches.load import serve
-from benches.product import TrainedModel, intentd
+from benches.product import TrainedModel, bulk_requests, in_bulk, intentd
 from benches.queries import Workload
 from benches.report import Table
 from benches.settings import Settings
 from benches.steady import Replies, SteadyLoad
+from benches.timing import median_of
 
 # Enough queries to need a worker, since cheap requests never queue and so are never shed.
 QUERIES_A_REQUEST = 200
@@ -19,11 +18,8 @@ HEALTH_CHECKS_A_SECOND = 50
 
 def run(settings: Settings) -> Table:
     workload, model = Workload.prepare(settings), TrainedModel.of(settings, "clinc150").path
-    texts = workload.texts
-    starts = range(0, len(texts) - QUERIES_A_REQUEST + 1, QUERIES_A_REQUEST)
-    batches = ["\n".join(texts[start : start + QUERIES_A_REQUEST]) for start in starts]
-    server = intentd(settings, "intentd", model, f"--max-queued-requests={QUEUE}")
-    server = replace(server, body=lambda batch: {"queries": batch.split("\n")})
+    batches = bulk_requests(workload.texts, QUERIES_A_REQUEST)
+    server = in_bulk(intentd(settings, "intentd", model, f"--max-queued-requests={QUEUE}"))
 
     rounds: list[list[Replies]] = []
     folder = settings.work / "overload"
@@ -36,7 +32,7 @@ def run(settings: Settings) -> Table:
             rounds.append(flood.replies(200, 503) + checks.replies(200))
 
     names = ["Answered", "Refused with 503", "Health checks"]
-    typical = map(Replies.median_of, zip(*rounds, strict=True))
+    typical = map(median_of, zip(*rounds, strict=True))
     return Table(
         f"{OVERLOAD} times capacity, one core",
         ["Requests", "A second", "Median, ms", "99th percentile, ms"],

@@ -14,7 +14,7 @@ from benches.queries import Workload
 from benches.report import Table
 from benches.settings import BenchError, Settings
 from benches.steady import Replies, SteadyLoad
-from benches.timing import interleave
+from benches.timing import interleave, median_of
 
 RATE = 2000
 CONNECTIONS = 16
@@ -41,7 +41,7 @@ class Publisher:
         return self.folder / f"{version}.safetensors"
 
     def swap(self, server: Running) -> None:
-        self.resident_mib.append(server.resident_mib())
+        self.resident_mib.append(server.resident_bytes() / 2**20)
         self.version += 1
         self.file(self.version).hardlink_to(self.file(1))
         start = time.monotonic()
@@ -66,7 +66,7 @@ def run(settings: Settings) -> Table:
         contestants = {case: partial(_round, settings, running, publisher, case) for case in cases}
         samples = interleave(contestants, settings.rounds)
 
-    typical = {case: Replies.median_of(rounds) for case, rounds in samples.items()}
+    typical = {case: median_of(rounds) for case, rounds in samples.items()}
     return Table(
         f"Swaps under {RATE:,} requests a second",
         [

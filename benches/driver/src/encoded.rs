@@ -8,8 +8,6 @@ use serde::Serialize;
 #[derive(Serialize)]
 pub struct Query<'a> {
     tokens: Vec<Token<'a>>,
-    bag_rows: &'a [u32],
-    bag_weight: f32,
     /// In f32, so that another runtime can be held to them closely.
     exact_logits: Vec<f32>,
     /// At the precision that is served and timed.
@@ -31,8 +29,7 @@ pub fn of<'a>(model: &Model, queries: &'a [Features]) -> Result<Vec<Query<'a>>> 
 
     let encoded = queries.iter().zip(answers).map(|(query, (exact_logits, served_logits))| {
         let tokens = query.words().map(|word| token(model, word)).collect();
-        let (bag_rows, bag_weight) = query.bag();
-        Query { tokens, bag_rows, bag_weight, exact_logits, served_logits }
+        Query { tokens, exact_logits, served_logits }
     });
     Ok(encoded.collect())
 }
