@@ -6,20 +6,23 @@ from typing import NamedTuple
 class Goal(NamedTuple):
     batch_1: float
     batch_64: float
+    epochs: int = 1
     one_call_in: int = 1
     """The largest networks are timed on a sample, since each pass would take seconds."""
 
 
-SHALLOW = Goal(5, 2)
-DEEP = Goal(2, 2)
+CNN = Goal(5, 2)
+# After only one epoch, most of these would need int16, and so seem slower than they are.
+ONE_LAYER = Goal(5, 2, epochs=2)
+TWO_LAYERS = Goal(2, 2, epochs=2)
 LARGE = Goal(2, 1.5, one_call_in=8)
 
 GOALS = {
-    **dict.fromkeys(["cnn-compact", "cnn-123", "cnn-234"], SHALLOW),
-    **dict.fromkeys(["cnn-rand", "cnn-static", "cnn-non-static"], SHALLOW),
-    **dict.fromkeys(["lstm", "bilstm", "bilstm-50", "bigru", "bilstm-fixed"], SHALLOW),
-    **dict.fromkeys(["relu-bilstm", "bilstm-2relu"], SHALLOW),
-    "bilstm2-50": DEEP,
+    **dict.fromkeys(["cnn-compact", "cnn-123", "cnn-234"], CNN),
+    **dict.fromkeys(["cnn-rand", "cnn-static", "cnn-non-static"], CNN),
+    **dict.fromkeys(["lstm", "bilstm", "bilstm-50", "bigru", "bilstm-fixed"], ONE_LAYER),
+    **dict.fromkeys(["relu-bilstm", "bilstm-2relu"], ONE_LAYER),
+    "bilstm2-50": TWO_LAYERS,
     **dict.fromkeys(["cnn-lstm-attention", "bilstm2", "bilstm3"], LARGE),
     **dict.fromkeys(["bilstm-attention", "bilstm2-attention", "bilstm3-attention"], LARGE),
 }

@@ -99,18 +99,22 @@ class TrainedModel:
     path: Path
 
     @classmethod
-    def of(cls, settings: Settings, data_set: str, preset: str | None = None) -> Self:
+    def of(
+        cls, settings: Settings, data_set: str, preset: str | None = None, epochs: int = 1
+    ) -> Self:
         """With no preset it is what `intent train` makes by default. A preset is `brief`."""
         train, valid = (settings.data / data_set / part for part in ("train.tsv", "valid.tsv"))
         arguments = [train, "--valid", valid] if valid.exists() else [train]
         if preset:
-            return cls.brief(settings, f"{data_set}-{preset}", *arguments, "--arch", preset)
+            return cls.brief(
+                settings, f"{data_set}-{preset}", *arguments, "--arch", preset, epochs=epochs
+            )
         return cls._trained(settings, f"{data_set}-default", settings.epochs, *arguments)
 
     @classmethod
-    def brief(cls, settings: Settings, name: str, *arguments: object) -> Self:
+    def brief(cls, settings: Settings, name: str, *arguments: object, epochs: int = 1) -> Self:
         """For timing. An epoch with no teacher gives real weights and the data's vocabulary."""
-        return cls._trained(settings, name, settings.epochs or 1, *arguments, "--teacher=none")
+        return cls._trained(settings, name, settings.epochs or epochs, *arguments, "--teacher=none")
 
     @classmethod
     def _trained(

@@ -58,9 +58,10 @@ def _rows(
 ) -> Iterator[list[str]]:
     """One for each batch size."""
     progress(f"Timing {preset}")
-    model = TrainedModel.of(settings, "clinc150", None if preset == DEFAULT_PRESET else preset)
+    goal, brief = GOALS[preset], None if preset == DEFAULT_PRESET else preset
+    model = TrainedModel.of(settings, "clinc150", brief, goal.epochs)
     file, encoded = ModelFile.read(model.path), model.encode(workload.texts_file)
-    inputs, goal, texts = Inputs.of(file, encoded), GOALS[preset], workload.texts
+    inputs, texts = Inputs.of(file, encoded), workload.texts
     for batch, target in zip(BATCHES, (goal.batch_1, goal.batch_64), strict=True):
         full = [call for call in equal_length_batches(inputs.queries, batch) if len(call) == batch]
         calls = full[goal.one_call_in // 2 :: goal.one_call_in]

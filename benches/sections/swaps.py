@@ -89,7 +89,7 @@ def run(settings: Settings) -> Table:
             for case, replies in typical.items()
         ],
         [
-            f"{workload.describe()} No request failed. The server had `--threads 1`.",
+            f"{workload.describe()} No request failed. The server had one thread.",
             f"The model has {model.stat().st_size / 1e6:.1f} MB. The slowest of "
             f"{publisher.version - 1} swaps took {max(publisher.seconds_to_go_live):.2f} s from "
             "the file's appearing to its first answer.",
