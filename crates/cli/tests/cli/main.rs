@@ -8,6 +8,7 @@ mod experiments;
 mod features;
 mod folder;
 mod labels;
+mod old_models;
 mod predict;
 mod publish;
 mod real_data;
