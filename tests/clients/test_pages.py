@@ -78,6 +78,14 @@ def test_two_versions_are_compared_from_the_keyboard(page, server):
     assert left["y"] == right["y"] and left["x"] + left["width"] < right["x"]
 
 
+def test_it_opens_on_the_default_model(page, repository, tmp_path):
+    for name in ["first", "usual"]:
+        shutil.copytree(repository / "demo", tmp_path / name)
+    with serve(f"--models={tmp_path}", "--default-model=usual") as address:
+        ask(page, address, "time in lisbon")
+        expect(page.locator(".version")).to_have_text("usual, version 1")
+
+
 def test_a_slow_reply_does_not_replace_a_newer_one(page, server):
     ask(page, server, "soccer score")
     held = []

@@ -2,7 +2,11 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod condition_args;
 mod data_args;
+#[cfg(test)]
+mod examples;
+mod max_loss;
 mod model_file;
 mod output_path;
 mod progress;

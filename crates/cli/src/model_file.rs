@@ -19,12 +19,12 @@ pub fn refusal(path: &Path) -> String {
     format!("refusing the model {}", path.display())
 }
 
-pub fn classifier_from_bytes(bytes: &[u8]) -> Result<Classifier> {
-    on_the_cpu(&AnyModel::from_bytes(bytes)?)
+pub fn classifier_from_bytes(bytes: Vec<u8>) -> Result<Classifier> {
+    on_the_cpu(&AnyModel::from_shared(&bytes.into())?)
 }
 
 /// For the registry, which asks only why a version would be refused.
-pub fn check_as_a_server_would(bytes: &[u8]) -> Result<(), String> {
+pub fn check_as_a_server_would(bytes: Vec<u8>) -> Result<(), String> {
     classifier_from_bytes(bytes).map(drop).map_err(|error| error.to_string())
 }
 

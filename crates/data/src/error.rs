@@ -1,8 +1,8 @@
 //! What can be wrong with a user's file. Each message gives the cause and the fix.
 
-use std::io;
+use std::io::{self, ErrorKind};
 
-use crate::excerpt::{Examples, quoted, quoted_list};
+use crate::excerpt::{Examples, one_line, quoted, quoted_list};
 use crate::location::{Location, Source};
 
 /// Why data could not be read or used.
@@ -39,24 +39,25 @@ pub enum DataError {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    #[error(transparent)]
-    Io(#[from] io::Error),
+    #[error("{0}; {fix}", fix = fix_for(.0))]
+    Io(io::Error),
 
     #[error("the text is not UTF-8; save the file as UTF-8 (in Excel, \"CSV UTF-8\")")]
     NotUtf8,
 
-    #[error("there are no rows of data")]
+    #[error("there are no rows of data; check that this is the right file")]
     NoRows,
 
     #[error("this is {form}; {fix}")]
     UnsupportedForm { form: &'static str, fix: &'static str },
 
-    #[error("not readable as {form} ({cause}); export or copy the file again")]
+    #[error("not readable as {form} ({}); export or copy the file again", one_line(.cause))]
     Damaged { form: &'static str, cause: String },
 
     #[error(
-        "this zip archive is not an .xlsx workbook ({cause}); \
-         unzip it, or if it is a workbook, save it again as .xlsx"
+        "this zip archive is not an .xlsx workbook ({}); \
+         unzip it, or if it is a workbook, save it again as .xlsx",
+        one_line(.cause)
     )]
     NotWorkbook { cause: String },
 
@@ -140,7 +141,10 @@ pub enum Problem {
     #[error("expected a word and {expected} numbers, and found {found}; give every word as many")]
     Dimension { found: usize, expected: usize },
 
-    #[error("expected a word and its numbers, or a count of words and a dimension")]
+    #[error(
+        "expected a word and its numbers, or a count of words and a dimension; \
+         give a GloVe, word2vec or fastText .vec file"
+    )]
     NotVectors,
 
     #[error("{} is not a finite number; correct or remove this word", quoted(.0))]
@@ -151,6 +155,22 @@ pub enum Problem {
          copy the file again, or correct the header if the file was edited"
     )]
     WordCount { promised: u64, found: u64 },
+}
+
+fn fix_for(error: &io::Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::NotFound => "give the path of a file, or - for standard input",
+        ErrorKind::IsADirectory => "name the files in it",
+        ErrorKind::PermissionDenied => "check its permissions",
+        _ => "export or copy the file again",
+    }
+}
+
+// Not `#[from]`, which makes the cause a source too, so that a report would print it twice.
+impl From<io::Error> for Problem {
+    fn from(cause: io::Error) -> Self {
+        Self::Io(cause)
+    }
 }
 
 impl Problem {

@@ -49,6 +49,15 @@ pub(crate) fn quoted(text: &str) -> String {
     }
 }
 
+/// A library's message, which may repeat any part of the file, as one short line.
+pub(crate) fn one_line(message: &str) -> String {
+    const SHOWN_CHARACTERS: usize = 200;
+    let mut characters = message.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let mut line = String::from_iter(characters.by_ref().take(SHOWN_CHARACTERS));
+    line.extend(characters.next().map(|_| '…'));
+    line
+}
+
 /// The first few of `names`, quoted and joined by commas.
 pub(crate) fn quoted_list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     const SHOWN_NAMES: usize = 12;

@@ -51,13 +51,14 @@ pub struct Flip<'a> {
 }
 
 /// The models may have different labels: answers are matched by name, and each model is marked
-/// just as [`crate::evaluate`] marks it alone.
+/// just as [`crate::evaluate_under`] marks it alone.
 pub fn compare<'a>(
     old: &'a Classifier,
     new: &'a Classifier,
     data: &'a LabelledQueries,
+    conditions: &Conditions,
 ) -> Result<Comparison<'a>, EvaluationError> {
-    let marker = |classifier| Marker::new(classifier, data, &Conditions::default());
+    let marker = |classifier| Marker::new(classifier, data, conditions);
     let (old_marker, new_marker) = (marker(old)?, marker(new)?);
 
     let mut old_answers = Vec::with_capacity(data.len());

@@ -4,9 +4,11 @@ use intent_model::ExecutorError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EvaluationError {
-    #[error("there are no rows to evaluate")]
+    #[error("there are no rows to evaluate; give a file with labelled queries")]
     NoRows,
-    #[error("no row has the out-of-scope label {0:?}")]
+    #[error(
+        "no row has the out-of-scope label {0:?}; spell it as the data does, or drop --out-of-scope"
+    )]
     AbsentLabel(String),
     #[error(
         "the model gives one label a query, but there is none on {count}: {0}. Add labels, or leave such \

@@ -6,9 +6,13 @@ use crate::FORMAT_VERSION;
 /// Why some bytes are not a usable model.
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
-    #[error("it is truncated, or is not a model file ({0})")]
+    #[error(
+        "it is truncated, or is not a model file ({0}); give a file that `intent train` wrote, or copy it again"
+    )]
     Container(safetensors::SafeTensorError),
-    #[error("it is a safetensors file, but not one that `intent train` wrote")]
+    #[error(
+        "it is a safetensors file, but not one that `intent train` wrote; to learn from a pretrained encoder, give its folder to --teacher"
+    )]
     Foreign,
     #[error(
         "it has format version {0}, and this build reads only version {FORMAT_VERSION}; upgrade intentd"
@@ -21,7 +25,7 @@ pub enum ModelError {
          or train a model without --arch transformer"
     )]
     NeedsLibtorch,
-    #[error("its manifest cannot be read ({0})")]
+    #[error("its manifest cannot be read ({0}); if a newer release wrote it, upgrade intentd")]
     Manifest(serde_json::Error),
     #[error(transparent)]
     Text(#[from] intent_text::TextError),
@@ -44,11 +48,11 @@ impl From<serde_json::Error> for ModelError {
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
-    #[error("cannot read the model {}: {cause}", path.display())]
+    #[error("cannot read the model {}: {cause}; check the path", path.display())]
     Read { path: PathBuf, cause: io::Error },
     #[error("refusing the model {}: {cause}", path.display())]
     Refused { path: PathBuf, cause: ModelError },
-    #[error("cannot write the model {}: {cause}", path.display())]
+    #[error("cannot write the model {}: {cause}; name a file in a folder that exists, is writable and has room", path.display())]
     Write { path: PathBuf, cause: io::Error },
 }
 

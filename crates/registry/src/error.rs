@@ -21,9 +21,9 @@ pub enum Error {
     #[error("a repository is a folder or s3://BUCKET/PREFIX, and {0} is neither")]
     Location(String),
     /// One file or folder cannot be used. Others may be fine.
-    #[error("cannot {verb} {place}: {cause}")]
+    #[error("cannot {verb} {place}: {cause}; check the path and its permissions")]
     File { verb: &'static str, place: String, cause: io::Error },
-    #[error("cannot {verb} {place}: {cause}")]
+    #[error("cannot {verb} {place}: {cause}; check the bucket's name and the AWS_ variables")]
     Bucket { verb: &'static str, place: String, cause: String },
     #[error("{place} is broken, so correct it by hand: {cause}")]
     Broken { place: String, cause: String },
@@ -31,9 +31,9 @@ pub enum Error {
     Contended(String),
     #[error("a write to {0} got no clear answer and may have taken effect; check the status first")]
     Uncertain(String),
-    #[error("{repository} has no model named {model}")]
+    #[error("{repository} has no model named {model}; `intent rollout status` lists its models")]
     UnknownModel { repository: String, model: ModelName },
-    #[error("{model} has no version {version}")]
+    #[error("{model} has no version {version}; `intent rollout status` lists its versions")]
     UnknownVersion { model: ModelName, version: Version },
     #[error("version {version} of {model} does not load: {reason}")]
     Refused { model: ModelName, version: Version, reason: String },

@@ -105,11 +105,17 @@ impl Action {
             }
             Self::StopCanary {} => {
                 pin_live(routing, survey)?;
-                routing.canary.take().ok_or_else(|| survey.inapplicable("has no canary"))?;
+                routing
+                    .canary
+                    .take()
+                    .ok_or_else(|| survey.inapplicable("has no canary to stop"))?;
             }
             Self::StopShadow {} => {
                 pin_live(routing, survey)?;
-                routing.shadow.take().ok_or_else(|| survey.inapplicable("has no shadow"))?;
+                routing
+                    .shadow
+                    .take()
+                    .ok_or_else(|| survey.inapplicable("has no shadow to stop"))?;
             }
         }
         Ok(())
@@ -144,7 +150,7 @@ fn to_promote(routing: &Routing, survey: &mut Survey<'_>) -> Result<Version, Err
     let live = survey.live(routing)?;
     let newest = survey.published.last().copied().filter(|&newest| Some(newest) > live);
     routing.on_trial().next().or(newest).ok_or_else(|| {
-        survey.inapplicable("has no canary, no shadow and no newer version to promote")
+        survey.inapplicable("has no canary, no shadow and no newer version to promote; publish one, or pin a version")
     })
 }
 
@@ -152,6 +158,6 @@ fn to_roll_back_to(routing: &mut Routing, survey: &mut Survey<'_>) -> Result<Ver
     let live = pin_live(routing, survey)?;
     let candidates = Vec::from_iter(earlier(routing, &survey.published, live));
     first_that_loads(candidates, |version| survey.loads(version))?.ok_or_else(|| {
-        survey.inapplicable(format!("has no version before {live} that was live and still loads"))
+        survey.inapplicable(format!("has no version before {live} that was live and still loads; pin a version, or publish one"))
     })
 }

@@ -12,7 +12,7 @@ use crate::storage::UNFIT;
 use crate::{Canary, Error, ModelName, Repository, Version};
 
 /// Says why a server would refuse the bytes of a model file, if it would.
-pub type Check<'a> = &'a dyn Fn(&[u8]) -> Result<(), String>;
+pub type Check<'a> = &'a dyn Fn(Vec<u8>) -> Result<(), String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Status {
@@ -110,7 +110,7 @@ impl<'a> Survey<'a> {
         let verdict = match self.repository.read(self.model, version) {
             Err(Error::UnknownVersion { .. }) => Err("it has no file".into()),
             Err(Error::File { cause, .. }) if cause.kind() == UNFIT => Err(cause.to_string()),
-            bytes => (self.check)(&bytes?),
+            bytes => (self.check)(bytes?),
         };
         self.verdicts.insert(version, verdict.clone());
         Ok(verdict)

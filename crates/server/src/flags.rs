@@ -35,6 +35,7 @@ pub struct Flags {
 
     /// The IP address and port to listen on. Port 0 picks a free one
     #[arg(long, env = "INTENTD_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    #[arg(value_parser = address)]
     pub listen: SocketAddr,
 
     /// Threads for connections, and as many again for long work
@@ -83,6 +84,10 @@ pub struct AccessFlags {
     pub cors_origins: Vec<HeaderValue>,
 }
 
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.parse().map_err(|_| "write an IP address and a port, such as 127.0.0.1:8080, or 0.0.0.0:8080 for every interface")
+}
+
 /// Reads a time such as `250ms`, `30s` or `2m`.
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let time = humantime::parse_duration(text).ok().filter(|&time| time <= MAX_DURATION);
@@ -103,6 +108,13 @@ mod tests {
     use clap::CommandFactory;
 
     use super::*;
+
+    #[test]
+    fn the_help_has_an_example_that_parses() {
+        let help = Flags::command().render_long_help().to_string();
+        let example = help.lines().skip_while(|&line| line != "Example:").nth(1).unwrap();
+        Flags::try_parse_from(example.split_whitespace()).unwrap();
+    }
 
     #[test]
     fn every_flag_has_an_environment_variable_named_after_it() {

@@ -5,15 +5,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use intent_data::{Finding, LabelledQueries, audit, overlap};
-use intent_evaluation::{
-    Conditions, Evaluation, Figure, LabelFigures, Report, Subject, TopK, evaluate_under,
-};
+use intent_evaluation::{Evaluation, Figure, LabelFigures, Report, Subject, TopK, evaluate_under};
 
+use crate::condition_args::ConditionArgs;
 use crate::data_args::DataArgs;
 use crate::model_file::load_classifier;
 use crate::output_path::refuse_overwriting;
 use crate::say::say;
-use crate::share::{parse_share, percent};
+use crate::share::percent;
 use crate::table::{Align, Table};
 
 /// How many labels a table or a warning lists, so that the summary stays on one screen.
@@ -36,12 +35,8 @@ pub struct Args {
     /// Also write a page with calibration, learning curves, confusions and the worst errors
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-    /// The label of queries that should get no intent; the model need not know it
-    #[arg(long, value_name = "LABEL")]
-    out_of_scope: Option<String>,
-    /// The least probability of an answer, from 0 to 1 [default: the model's]
-    #[arg(long, value_name = "P", value_parser = parse_share)]
-    threshold: Option<f32>,
+    #[command(flatten)]
+    scoring: ConditionArgs,
     /// Warn of rows that are also in this training data; repeat it for several files
     #[arg(long, value_name = "DATA")]
     train: Vec<PathBuf>,
@@ -67,8 +62,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         say!("warning: {finding}");
     }
 
-    let conditions =
-        Conditions { threshold: args.threshold, out_of_scope: args.out_of_scope.clone() };
+    let conditions = args.scoring.conditions();
     let evaluation = match &args.report {
         Some(path) => {
             let subject = args.subject(&data, overlap);
@@ -121,8 +115,9 @@ impl Args {
 }
 
 fn write_report(path: &Path, report: Report<'_>) -> Result<Evaluation> {
-    fs::write(path, report.to_string())
-        .with_context(|| format!("cannot write the report {}", path.display()))?;
+    fs::write(path, report.to_string()).with_context(|| {
+        format!("cannot write the report {} (choose another place with --report)", path.display())
+    })?;
     say!("Wrote {}.", path.display());
     Ok(report.evaluation)
 }

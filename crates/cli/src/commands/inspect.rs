@@ -16,6 +16,7 @@ use crate::table::{Align, Table};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  intent inspect my.safetensors")]
 pub struct Args {
+    /// The model file
     model: PathBuf,
     /// Print the whole manifest as JSON
     #[arg(long)]

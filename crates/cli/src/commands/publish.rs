@@ -5,13 +5,14 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use intent_classifier::Classifier;
 use intent_data::LabelledQueries;
-use intent_evaluation::compare;
+use intent_evaluation::{Conditions, compare};
 use intent_registry::{ModelName, Percent, Release, Repository, Status, Version, read_to_publish};
 use serde::Serialize;
 
-use super::compare::{MaxLoss, TOO_MUCH_LOST, tabulate};
+use super::compare::tabulate;
 use super::eval::warn_of_unseen_labels;
 use crate::data_args::DataArgs;
+use crate::max_loss::{MaxLoss, TOO_MUCH_LOST};
 use crate::model_file::{check_as_a_server_would, classifier_from_bytes};
 use crate::say::say;
 use crate::status_table::{status_table, warn_of_refusals};
@@ -65,15 +66,16 @@ struct Receipt {
 pub fn run(args: Args) -> Result<ExitCode> {
     let repository = Repository::open(&args.to)?;
     // Read once, so that the bytes that were checked are the bytes that are published.
-    let bytes = read_to_publish(&args.model)?
-        .with_context(|| format!("cannot read the model {}: no such file", args.model.display()))?;
-    let new = classifier_from_bytes(&bytes)
+    let bytes = read_to_publish(&args.model)?.with_context(|| {
+        format!("cannot read the model {}: no such file; check the path", args.model.display())
+    })?;
+    let new = classifier_from_bytes(bytes.clone())
         .with_context(|| format!("refusing the model {}", args.model.display()))?;
     let exam = (!args.gate.is_empty()).then(|| args.reading.read(&args.gate)).transpose()?;
 
     let before = repository.status(&args.name, &check_as_a_server_would)?;
     if let Some(version) = before.live {
-        let live = classifier_from_bytes(&repository.read(&args.name, version)?)?;
+        let live = classifier_from_bytes(repository.read(&args.name, version)?)?;
         args.check_labels(version, &live, &new)?;
         if let Some(exam) = &exam
             && let Some(complaint) = args.gate_complaint(version, &live, &new, exam)?
@@ -131,7 +133,7 @@ impl Args {
         new: &Classifier,
         exam: &LabelledQueries,
     ) -> Result<Option<String>> {
-        let comparison = compare(live, new, exam)?;
+        let comparison = compare(live, new, exam, &Conditions::default())?;
         warn_of_unseen_labels("the new model", &comparison.new);
         say!("Against the live version {version}:\n\n{}", tabulate(&comparison));
         Ok(self.max_loss.complaint(&comparison.changes))

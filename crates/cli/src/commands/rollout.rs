@@ -144,7 +144,10 @@ impl Target {
     /// The one that was named, or else all. Never none.
     fn models(&self, repository: &Repository) -> Result<Vec<ModelName>> {
         let names = repository.models()?;
-        ensure!(!names.is_empty(), "{repository} has no models; `intent publish` adds one");
+        ensure!(
+            !names.is_empty(),
+            "{repository} has no models; `intent publish` adds one, or name its parent if it is one model's folder"
+        );
         match &self.name {
             Some(name) if names.contains(name) => Ok(vec![name.clone()]),
             Some(name) => bail!("{repository} has no model named {name}, only {}", list(&names)),

@@ -45,8 +45,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "two of the architectures have the same name; rename one"
     );
     if let Some(folder) = &args.keep {
-        fs::create_dir_all(folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
+        fs::create_dir_all(folder).with_context(|| {
+            format!("cannot create {} (choose another folder with --keep)", folder.display())
+        })?;
     }
     args.training.note_repeated_teaching(architectures.len(), "architectures");
     let training = args.training.load()?;

@@ -162,7 +162,7 @@ impl TrainingArgs {
             let (path, count) = (paths[0].display(), unseen.len());
             ensure!(
                 count < held_out.label_names().len(),
-                "no label of {path}, such as {example:?}, is in the training data"
+                "no label of {path}, such as {example:?}, is in the training data; spell the labels alike in both files"
             );
             say!(
                 "warning: the training data lacks {count} of the labels of {path}, such as {example:?}"

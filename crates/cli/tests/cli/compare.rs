@@ -49,3 +49,13 @@ fn a_flipped_query_cannot_drive_the_terminal() {
     exam.write("odd.jsonl", r#"{"text": "purple rain \u001b[2J", "label": "music"}"#);
     exam.run("compare model better odd.jsonl").assert_prints(r"purple rain \u{1b}[2J");
 }
+
+#[test]
+fn each_model_is_scored_as_eval_scores_it_under_the_same_flags() {
+    let exam = exam();
+    exam.write("odd.csv", "text,label\nany rain,weather\none song,music\nxyzzy,junk\n");
+    let rest = "odd.csv --out-of-scope junk --threshold 0.9 --json";
+    let compared = exam.succeed(&format!("compare model better {rest}")).json();
+    assert_eq!(compared["new"], exam.succeed(&format!("eval better {rest}")).json());
+    assert_eq!(compared["old"]["rows_set_aside"], 1);
+}

@@ -1,6 +1,5 @@
 //! Labelled queries in memory. A row is two numbers: its text, and its set of labels.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::label_sets::LabelSets;
@@ -81,30 +80,10 @@ impl LabelledQueries {
     /// The given rows, in the given order. Labels that fall out of use are dropped, so the indexes
     /// of the others may change.
     pub fn select(&self, rows: &[usize]) -> Self {
-        self.rebuild(rows.iter().copied(), |label| label)
-    }
-
-    /// The rows that have at least one label.
-    pub fn without_unlabelled(&self) -> Self {
-        self.rebuild((0..self.len()).filter(|&index| !self.row(index).labels.is_empty()), |label| {
-            label
-        })
-    }
-
-    /// Renames the labels that are keys of `new_names`. Labels that get the same name merge.
-    pub fn rename_labels(&self, new_names: &BTreeMap<String, String>) -> Self {
-        self.rebuild(0..self.len(), |label| new_names.get(label).map_or(label, String::as_str))
-    }
-
-    fn rebuild<'a>(
-        &'a self,
-        rows: impl Iterator<Item = usize>,
-        rename: impl Fn(&'a str) -> &'a str,
-    ) -> Self {
         let (mut sets, mut new_ids) = (LabelSets::default(), vec![None; self.label_sets.len()]);
-        let entries = Vec::from_iter(rows.map(|index| {
+        let entries = Vec::from_iter(rows.iter().map(|&index| {
             let Entry { text, label_set } = self.entries[index];
-            let new_id = || sets.id(self.labels_of(index).map(&rename));
+            let new_id = || sets.id(self.labels_of(index));
             Entry { text, label_set: *new_ids[label_set as usize].get_or_insert_with(new_id) }
         }));
         let (label_names, label_sets) = sets.finish();
@@ -115,6 +94,11 @@ impl LabelledQueries {
             label_names,
             notes: self.notes.clone(),
         }
+    }
+
+    /// The rows that have at least one label.
+    pub fn without_unlabelled(&self) -> Self {
+        self.select(&Vec::from_iter((0..self.len()).filter(|&row| !self.label_ids(row).is_empty())))
     }
 
     /// For each row, the first row with the same normalised text, which may be itself.

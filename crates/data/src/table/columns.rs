@@ -1,5 +1,7 @@
 //! The columns that a reader wants, and how they are found among a file's names.
 
+use std::borrow::Cow;
+
 use crate::error::Problem;
 
 /// A column that a reader wants.
@@ -49,10 +51,12 @@ impl<'a> Column<'a> {
     }
 
     pub(super) fn answers_to(&self, name: &str) -> bool {
-        let name = comparable(name);
         match self.chosen {
-            Some(chosen) => name == comparable(chosen),
-            None => self.names.contains(&name.as_str()),
+            Some(chosen) => are_one_name(name, chosen),
+            None => {
+                let name = folded(name);
+                self.names.iter().any(|usual| letters(&name).eq(usual.bytes()))
+            }
         }
     }
 
@@ -112,6 +116,16 @@ pub(super) fn locate(
 }
 
 /// `Search Query`, `search_query` and `searchQuery` are one name.
-pub(super) fn comparable(name: &str) -> String {
-    intent_text::normalise(super::trim(name)).replace([' ', '_', '-'], "")
+pub(super) fn are_one_name(first: &str, second: &str) -> bool {
+    letters(&folded(first)).eq(letters(&folded(second)))
+}
+
+/// Every row is asked whether it is a header, so ASCII is not copied: [`letters`] does the rest.
+fn folded(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { intent_text::normalise(name).into() }
+}
+
+fn letters(folded: &str) -> impl Iterator<Item = u8> {
+    let is_kept = |byte: &u8| !byte.is_ascii_control() && !matches!(byte, b' ' | b'_' | b'-');
+    folded.bytes().filter(is_kept).map(|byte| byte.to_ascii_lowercase())
 }

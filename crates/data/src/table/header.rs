@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use foldhash::HashSet;
 
-use super::columns::{Column, comparable, locate};
+use super::columns::{Column, are_one_name, locate};
 use super::trim;
 use crate::error::{Fault, Problem};
 use crate::excerpt::{Examples, quoted_list};
@@ -128,9 +128,8 @@ impl Layout {
             return Ok(true);
         }
         let found: Vec<_> = cells.iter().map(|cell| trim(cell.as_ref()).to_owned()).collect();
-        let repeats_name = |&at: &usize| {
-            found.get(at).is_some_and(|name| comparable(name) == comparable(&self.names[at]))
-        };
+        let repeats_name =
+            |&at: &usize| found.get(at).is_some_and(|name| are_one_name(name, &self.names[at]));
         if self.places.iter().flatten().all(repeats_name) {
             Ok(false)
         } else {

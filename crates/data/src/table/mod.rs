@@ -27,6 +27,8 @@ use crate::location::Source;
 use crate::note::Note;
 
 const PARQUET_MAGIC: &[u8] = b"PAR1";
+/// The high half of a header's length, and the start of the header.
+const SAFETENSORS_MAGIC: &[u8] = b"\0\0\0\0{\"";
 
 /// The first bytes of forms that are not read, with what each is and what to do about it.
 const UNSUPPORTED_FORMS: [(&[u8], &str, &str); 5] = [
@@ -87,6 +89,9 @@ fn read_any_form(
     } else if input.head.starts_with(ZIP_MAGIC) {
         source.unit = "row";
         workbook::read(input.into_bytes()?, sheet, source, sink)
+    } else if input.head.get(4..).is_some_and(|head| head.starts_with(SAFETENSORS_MAGIC)) {
+        let fix = "check the order of the arguments with --help";
+        Err(Problem::UnsupportedForm { form: "a model, and not a table", fix }.into())
     } else if let Some(&(_, form, fix)) =
         UNSUPPORTED_FORMS.iter().find(|(magic, ..)| input.head.starts_with(magic))
     {

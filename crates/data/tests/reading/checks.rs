@@ -85,8 +85,4 @@ fn derived_sets_keep_locations_and_only_the_labels_in_use() {
     assert_eq!(selected.location(0).to_string(), "the data, row 3");
     assert_eq!(data.without_unlabelled(), data.select(&[0, 2]));
     assert_eq!(data.select(&[]), LabelledQueries::default());
-
-    let merged = data.rename_labels(&[("a".into(), "z".into()), ("b".into(), "z".into())].into());
-    assert_eq!(merged.label_names(), ["c", "z"]);
-    assert_eq!(merged.row(0).labels, [1]);
 }

@@ -83,6 +83,7 @@ fn a_form_that_cannot_be_read_gets_a_fix_that_works() {
     for (content, fix) in [
         (fixture_bytes("table.csv.zip"), "unzip it"),
         (fixture_bytes("brotli.parquet"), "save it with snappy"),
+        (b"\x08\x01\0\0\0\0\0\0{\"__metadata__\xff".into(), "the order of the arguments"),
         (b"ARROW1\0\0\xff\xff".into(), "save it as Parquet"),
         (br#"{"text": {"0": "a"}, "label": {"0": "x"}}"#.into(), "orient=\"records\""),
         (b"text,label,label\na,x,y\n".into(), "column; rename all but one"),

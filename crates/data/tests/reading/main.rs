@@ -7,6 +7,7 @@ mod forms;
 mod large;
 mod public_data;
 mod query_lines;
+mod round_trips;
 mod side_tables;
 mod splits;
 mod tagged;

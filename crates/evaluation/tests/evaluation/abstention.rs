@@ -83,7 +83,7 @@ fn giving_a_label_named_as_out_of_scope_is_a_refusal() {
 #[test]
 fn an_out_of_scope_label_that_no_row_has_is_an_error() {
     let error = run(cautious(), &CASES, None, Some("OOS")).unwrap_err();
-    assert_eq!(error.to_string(), r#"no row has the out-of-scope label "OOS""#);
+    assert!(error.to_string().starts_with(r#"no row has the out-of-scope label "OOS"; spell"#));
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn models() -> (Classifier, Classifier) {
 #[test]
 fn flips_are_matched_by_name_across_different_label_sets() {
     let ((old, new), data) = (models(), data(&OLD));
-    let flips = compare(&old, &new, &data).unwrap().flips;
+    let flips = compare(&old, &new, &data, &Default::default()).unwrap().flips;
     let queries = [flips.fixed, flips.broken, flips.still_wrong]
         .map(|list| list.iter().map(|flip| flip.query).collect::<Vec<_>>());
     assert_eq!(queries, [vec!["fixed", "now known"], vec!["broken"], vec!["wrong anew"]]);
@@ -42,7 +42,8 @@ fn flips_are_matched_by_name_across_different_label_sets() {
 #[test]
 fn json_gives_each_change_by_name_and_each_flip_in_full() {
     let ((old, new), data) = (models(), data(&OLD));
-    let json = serde_json::to_value(compare(&old, &new, &data).unwrap()).unwrap();
+    let json =
+        serde_json::to_value(compare(&old, &new, &data, &Default::default()).unwrap()).unwrap();
     assert_eq!(
         json["changes"]["accuracy"],
         json!({"old": 1.0 / 3.0, "new": 0.5, "difference": 0.5 - 1.0 / 3.0})
@@ -62,7 +63,7 @@ fn json_gives_each_change_by_name_and_each_flip_in_full() {
 fn a_figure_that_only_one_model_has_is_left_out() {
     let ((old, new), data) = (models(), data(&OLD));
     let has_parents = |new| {
-        let changes = compare(&old, new, &data).unwrap().changes;
+        let changes = compare(&old, new, &data, &Default::default()).unwrap().changes;
         changes.iter().any(|change| change.figure == Figure::ParentAccuracy)
     };
     assert_eq!((has_parents(&old), has_parents(&new)), (true, false));

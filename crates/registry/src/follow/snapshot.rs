@@ -82,7 +82,7 @@ impl Problem {
         Self { kind, model: Some(model.into()), version, reason }
     }
 
-    pub(super) fn of(model: Option<&str>, error: &Error) -> Self {
+    pub fn of(model: Option<&str>, error: &Error) -> Self {
         let kind = match error {
             Error::Broken { .. } => ProblemKind::Routing,
             _ => ProblemKind::Storage,

@@ -53,9 +53,12 @@ impl<T> Watched<T> {
             Ok(Some(bytes)) => self.replace(bytes, load).map_err(|reason| {
                 (ProblemKind::Refused, format!("refusing the model {place}: {reason}"))
             }),
-            Ok(None) => {
-                Err((ProblemKind::Missing, format!("cannot read the model {place}: no such file")))
-            }
+            Ok(None) => Err((
+                ProblemKind::Missing,
+                format!(
+                    "cannot read the model {place}: no such file; check the path, or put it back"
+                ),
+            )),
             Err(error @ Error::File { .. }) => Err((ProblemKind::Refused, error.to_string())),
             Err(error) => return Err(error),
         };

@@ -90,7 +90,7 @@ fn a_refusal_gives_its_code_and_not_the_credentials_that_it_repeats() {
     let body = "<Error><Code>SignatureDoesNotMatch</Code><Token>marker</Token></Error>";
     let repository = mock(move |_| ("403 Forbidden".into(), body));
     let error = repository.models().unwrap_err().to_string();
-    assert!(error.ends_with("403 Forbidden: SignatureDoesNotMatch"), "{error}");
+    assert!(error.contains("403 Forbidden: SignatureDoesNotMatch; check"), "{error}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use intent_registry::{
 };
 use tempfile::TempDir;
 
-pub fn check(bytes: &[u8]) -> Result<(), String> {
+pub fn check(bytes: Vec<u8>) -> Result<(), String> {
     bytes.starts_with(b"good").then_some(()).ok_or_else(|| "it is not good".into())
 }
 
@@ -84,7 +84,8 @@ impl Replica {
         let (record, loads) = mpsc::channel();
         let mut follower = Follower::new(source, move |_, version, bytes| {
             record.send(version.get()).unwrap();
-            check(&bytes).map(|()| String::from_utf8_lossy(&bytes).into_owned())
+            let text = String::from_utf8_lossy(&bytes).into_owned();
+            check(bytes).map(|()| text)
         });
         let now = Instant::now();
         Self { snapshot: follower.poll_at(now).unwrap(), follower, loads, now }

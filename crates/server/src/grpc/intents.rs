@@ -49,9 +49,11 @@ pub async fn embed(
 
 pub fn models(service: &Service, _: proto::ListModelsRequest) -> proto::ListModelsResponse {
     let snapshot = service.catalog.snapshot();
-    let ModelList { models, problems } = ModelList::of(&snapshot);
+    let ModelList { models, default_model, problems } =
+        ModelList::of(&snapshot, service.catalog.default_model());
     proto::ListModelsResponse {
         models: models.into_iter().map(model).collect(),
+        default_model: default_model.map(String::from),
         problems: problems.iter().map(problem).collect(),
     }
 }
@@ -63,7 +65,7 @@ fn request(
 ) -> Request<'static> {
     let proto::Routing { model, version, key } = routing.unwrap_or_default();
     let proto::Options { top_k, threshold, explain } = options.unwrap_or_default();
-    let (model, key) = ((!model.is_empty()).then_some(model.into()), Some(key.into()));
+    let (model, key) = (Some(model.into()), Some(key.into()));
     let top_k = top_k.map(|count| count as usize);
     Request { model, version, key, top_k, threshold, explain, ..Request::new(queries) }
 }

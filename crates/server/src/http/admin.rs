@@ -4,19 +4,11 @@ use axum::http::header::ALLOW;
 use axum::http::{Method, Request};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
-use intent_registry::Status;
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use super::{Api, HttpError, body, json, parse};
 use crate::service::Call;
 
 const MODELS: &str = "/admin/models";
-
-#[derive(Serialize, JsonSchema)]
-pub struct Statuses {
-    models: Vec<Status>,
-}
 
 pub async fn respond(
     Api { service, admin, .. }: &Api,
@@ -31,7 +23,7 @@ pub async fn respond(
         rest => Some(rest.and_then(|rest| rest.strip_prefix('/')).ok_or(HttpError::UnknownPath)?),
     };
     Ok(match (head.method, model) {
-        (Method::GET, None) => json::response(&Statuses { models: admin.statuses().await? }),
+        (Method::GET, None) => json::response(&admin.statuses().await?),
         (Method::GET, Some(model)) => json::response(&admin.status(model).await?),
         (Method::POST, Some(model)) => {
             let action = serde_json::from_str(parse::json_object(&body)?);

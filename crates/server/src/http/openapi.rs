@@ -7,7 +7,6 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::Failure;
-use super::admin::Statuses;
 use super::embed::Embedding;
 use super::fields::{ClassifyFields, EmbedFields};
 use super::json::Results;
@@ -15,6 +14,7 @@ use super::status::{Liveness, Readiness};
 use super::v2::{self, InferRequest, InferResponse, ModelReadiness};
 use crate::inference::{ModelMetadata, ServerMetadata};
 use crate::service::ModelList;
+use crate::versions::Statuses;
 
 const CLASSIFY: &str = "Classify";
 const STATUS: &str = "Status";

@@ -31,7 +31,7 @@ pub async fn readiness(State(service): SharedService) -> Response {
 }
 
 pub async fn models(State(service): SharedService) -> Response {
-    json::response(&ModelList::of(&service.catalog.snapshot()))
+    json::response(&ModelList::of(&service.catalog.snapshot(), service.catalog.default_model()))
 }
 
 pub async fn metrics(State(service): SharedService) -> Result<Response, HttpError> {

@@ -1,5 +1,6 @@
 //! Which version of which model answers a request.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
@@ -39,6 +40,11 @@ impl Catalog {
         self.snapshot.store(snapshot.into());
     }
 
+    /// The model for requests that name none.
+    pub fn default_model(&self) -> Option<&str> {
+        self.default.as_ref().or(self.first.get()).map(String::as_str)
+    }
+
     pub fn has_default(&self) -> bool {
         self.default.is_some()
     }
@@ -51,13 +57,11 @@ impl Catalog {
 
     pub fn route(&self, request: &Request<'_>) -> Result<Route, ServiceError> {
         let snapshot = self.snapshot.load();
-        let default = self.default.as_ref().or(self.first.get()).map(String::as_str);
-        let served = find(&snapshot, request.model.as_deref().or(default))?;
+        let served = find(&snapshot, given(&request.model).or(self.default_model()))?;
         if let Some(version) = request.version {
             return Ok(Route { model: version_of(served, version)?, shadow: None });
         }
-        // Protobuf cannot tell an empty key from none, and neither says who is asking.
-        let chosen = served.choose(request.key.as_deref().filter(|key| !key.is_empty()));
+        let chosen = served.choose(given(&request.key));
         let shadow = served.shadow.as_ref().filter(|_| *chosen == served.live);
         Ok(Route { model: chosen.model.clone(), shadow: shadow.map(|shadow| shadow.model.clone()) })
     }
@@ -73,6 +77,11 @@ impl Catalog {
         let model = version_of(served, version.unwrap_or(served.live.version.get()))?;
         Ok((model, served.loaded().map(|loaded| loaded.version.get()).collect()))
     }
+}
+
+/// Protobuf cannot tell an empty string from none, so no protocol does.
+fn given<'a>(field: &'a Option<Cow<'_, str>>) -> Option<&'a str> {
+    field.as_deref().filter(|text| !text.is_empty())
 }
 
 fn find<'s>(

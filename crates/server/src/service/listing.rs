@@ -10,6 +10,8 @@ use super::ServedModel;
 #[derive(Serialize, JsonSchema)]
 pub struct ModelList<'a> {
     pub models: Vec<ModelSummary<'a>>,
+    /// The model for requests that name none, if there is one.
+    pub default_model: Option<&'a str>,
     /// What the server could not load or follow.
     pub problems: &'a [Problem],
 }
@@ -33,9 +35,9 @@ pub struct ModelSummary<'a> {
 }
 
 impl<'a> ModelList<'a> {
-    pub fn of(snapshot: &'a Snapshot<ServedModel>) -> Self {
+    pub fn of(snapshot: &'a Snapshot<ServedModel>, default_model: Option<&'a str>) -> Self {
         let models = snapshot.models.values().map(summarise).collect();
-        Self { models, problems: &snapshot.problems }
+        Self { models, default_model, problems: &snapshot.problems }
     }
 }
 

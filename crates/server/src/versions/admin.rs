@@ -2,7 +2,11 @@
 
 use std::sync::mpsc::SyncSender;
 
-use intent_registry::{Action, Change, Check, Error, InvalidValue, ModelName, Repository, Status};
+use intent_registry::{
+    Action, Change, Check, Error, InvalidValue, ModelName, Problem, Repository, Status,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
 use tokio::sync::oneshot;
 
 use super::Loader;
@@ -15,6 +19,13 @@ use crate::service::ServiceError;
 pub struct Admin {
     token: Option<Secret>,
     repository: Option<(Repository, Loader, SyncSender<Errand>)>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Statuses {
+    models: Vec<Status>,
+    /// One for each model that has no status, as when its routing is broken.
+    problems: Vec<Problem>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -43,9 +54,16 @@ impl Admin {
         Ok(self.token.as_ref().ok_or(AdminError::Off)?.check(offered)?)
     }
 
-    pub async fn statuses(&self) -> Result<Vec<Status>, AdminError> {
+    pub async fn statuses(&self) -> Result<Statuses, AdminError> {
         self.on_keeper(|repository, check| {
-            repository.models()?.iter().map(|model| repository.status(model, check)).collect()
+            let (mut models, mut problems) = (Vec::new(), Vec::new());
+            for model in repository.models()? {
+                match repository.status(&model, check) {
+                    Ok(status) => models.push(status),
+                    Err(error) => problems.push(Problem::of(Some(model.as_str()), &error)),
+                }
+            }
+            Ok(Statuses { models, problems })
         })
         .await
     }

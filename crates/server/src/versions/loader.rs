@@ -36,8 +36,8 @@ impl Loader {
     }
 
     /// Says why `bytes` would not load, if they would not.
-    pub fn check(&self, bytes: &[u8]) -> Result<(), String> {
-        self.open(Bytes::copy_from_slice(bytes)).map(drop)
+    pub fn check(&self, bytes: Vec<u8>) -> Result<(), String> {
+        self.open(bytes.into()).map(drop)
     }
 
     /// Checks the checksum, the weights and the probes. A panic would end all reloading in

@@ -16,7 +16,7 @@ use clap::Args;
 use intent_classifier::Backends;
 use intent_registry::{Loaded, Snapshot, Source, Version};
 
-pub use self::admin::{Admin, AdminError};
+pub use self::admin::{Admin, AdminError, Statuses};
 use self::keeper::Keeper;
 use self::loader::Loader;
 use crate::flags::timeout;

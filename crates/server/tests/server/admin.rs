@@ -126,3 +126,15 @@ fn a_rollback_works_past_the_cap_on_connections() {
     assert_eq!(server.get("/models").status, 503);
     assert_eq!(act(&server, "demo", json!({ "action": "rollback" })).answer()["after"]["live"], 1);
 }
+
+#[test]
+fn one_broken_routing_hides_no_other_model() {
+    let repository = Repository::with(&[1]);
+    repository.add("other", 7);
+    let server = administered(&repository, &[]);
+    repository.route("pin = one");
+    let list = server.get_with("/admin/models", BEARER).answer();
+    let (status, problem) = (&list["models"][0], &list["problems"][0]);
+    assert_eq!(json!([status["model"], status["live"]]), json!(["other", 7]));
+    assert_eq!(json!([problem["model"], problem["kind"]]), json!(["demo", "routing"]));
+}

@@ -169,5 +169,5 @@ fn the_model_list_describes_what_is_served() {
         "multi_label": true, "out_of_scope": null, "parents": ["facts", "sport"],
         "pinned": false, "canary": null, "shadow": null, "embedding_size": 16,
     });
-    assert_eq!(list, json!({ "models": [demo], "problems": [] }));
+    assert_eq!(list, json!({ "models": [demo], "default_model": "demo", "problems": [] }));
 }

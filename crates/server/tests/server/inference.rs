@@ -63,6 +63,19 @@ fn a_column_is_read_as_a_list_whether_flat_or_nested() {
 }
 
 #[test]
+fn a_threshold_may_be_a_string() {
+    let server = Server::start(&models::small(), &[]);
+    let infer = |threshold: Value| {
+        let (inputs, parameters) =
+            ([text(json!([1]), json!(["time"]))], json!({ "threshold": threshold }));
+        server.post_to(INFER, json!({ "inputs": inputs, "parameters": parameters }))
+    };
+    assert_eq!(infer(json!("1.0")).answer(), infer(json!(1)).answer());
+    assert_ne!(infer(json!("1.0")).answer(), infer(json!("0")).answer());
+    infer(json!("high")).assert_refused(400, "invalid_tensor", "`threshold` must be a number");
+}
+
+#[test]
 fn a_blank_query_has_no_highest_classes() {
     let server = Server::start(&models::small(), &[]);
     let outputs = json!([{ "name": "probabilities", "parameters": { "classification": 2 } }]);

@@ -25,6 +25,7 @@ mod server;
 mod shutdown;
 #[cfg(feature = "otel")]
 mod spans;
+mod spellings;
 mod startup;
 mod swaps;
 mod tls;

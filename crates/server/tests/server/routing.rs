@@ -106,3 +106,13 @@ fn a_shadow_that_falls_behind_is_skipped_and_never_waited_for() {
     assert!(server.metric(&compared("skipped")) >= 10_000.0);
     assert!(server.metric("intentd_shadow_queries_total") < 80_000.0);
 }
+
+#[test]
+fn the_default_model_is_listed_and_answers_for_an_empty_name() {
+    let repository = Repository::with(&[1]);
+    repository.add("usual", 7);
+    let server = Server::spawn(repository.intentd().arg("--default-model=usual"));
+    assert_eq!(server.get("/models").answer()["default_model"], "usual");
+    assert_eq!(server.version_for(json!({ "model": "" })), 7);
+    assert_eq!(server.get("/classify?q=a&model=").answer()["model"], "usual");
+}

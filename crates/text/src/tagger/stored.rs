@@ -25,12 +25,12 @@ pub(super) struct StoredTagger {
 impl Tagger {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), TextError> {
         let write = || fs::write(&path, serde_json::to_vec(self)?);
-        write().map_err(|cause| TextError::TaggerFile { path: path.as_ref().to_owned(), cause })
+        write().map_err(|cause| TextError::WriteTagger { path: path.as_ref().to_owned(), cause })
     }
 
     pub fn load(path: impl AsRef<Path>) -> Result<Self, TextError> {
         let read = || -> io::Result<Self> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
-        read().map_err(|cause| TextError::TaggerFile { path: path.as_ref().to_owned(), cause })
+        read().map_err(|cause| TextError::ReadTagger { path: path.as_ref().to_owned(), cause })
     }
 }
 

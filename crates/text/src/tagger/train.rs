@@ -59,7 +59,9 @@ fn check(label_count: usize, epochs: usize) -> Result<(), String> {
         (0, _) => Err("there are no tagged words".to_owned()),
         (_, 0) => Err("it needs at least one epoch".to_owned()),
         (1..=MAX_LABELS, _) => Ok(()),
-        _ => Err(format!("there are {label_count} different tags, and the limit is {MAX_LABELS}")),
+        _ => Err(format!(
+            "there are {label_count} different tags, and the limit is {MAX_LABELS}; check that the last column holds the tags"
+        )),
     }
 }
 

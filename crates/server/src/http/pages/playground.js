@@ -32,12 +32,12 @@ async function listVersions(signal) {
       if (version != null) versions.set(`${name}/${role}`, { model: name, version, role });
     }
   }
-  offer(first, []);
+  offer(first, [], `${body.default_model}/live`);
   offer(second, [new Option("Nothing", "")]);
 }
 
-function offer(select, others) {
-  const chosen = select.value;
+function offer(select, others, usual) {
+  const chosen = versions.has(select.value) ? select.value : usual;
   const options = [...versions].map(
     ([id, { model, version, role }]) => new Option(`${model}, version ${version} (${role})`, id),
   );

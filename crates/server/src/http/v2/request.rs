@@ -37,9 +37,10 @@ pub struct InferRequest<'a> {
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct RequestParameters {
-    /// As in `/classify`.
-    #[schemars(range(min = 0, max = 1))]
-    threshold: Option<f32>,
+    /// As in `/classify`. Some clients can send a fraction only as a string.
+    #[schemars(with = "Option<f32>", range(min = 0, max = 1))]
+    #[schemars(extend("type" = ["number", "string", "null"]))]
+    threshold: Option<Box<RawValue>>,
     /// As in `/classify`.
     key: Option<String>,
     /// In microseconds.
@@ -109,6 +110,9 @@ pub fn parse(
 
     let RequestParameters { threshold, key, timeout, binary_data_output } =
         parameters.unwrap_or_default().0;
+    let threshold = threshold.map(|number| number.get().trim_matches('"').parse()).transpose();
+    let threshold = threshold
+        .map_err(|_| TensorError::Parameter { name: "threshold", expected: "a number" })?;
     let mut selection = Selection::default();
     let mut form = Form { id, binary: binary_data_output.unwrap_or(false), exceptions: Vec::new() };
     for Object(RequestOutput { name, parameters }) in

@@ -103,7 +103,8 @@ async fn routing_and_the_list_of_models_are_those_of_http() {
     repository.route("pin = ");
     server.wait_for_problem("routing.toml");
     let list = client.call("/intent.v1.IntentService/ListModels", ListModelsRequest {});
-    let ListModelsResponse { models, problems } = list.await.unwrap();
+    let ListModelsResponse { models, problems, default_model } = list.await.unwrap();
+    assert_eq!(default_model.as_deref(), Some("demo"));
     let [model] = &models[..] else { panic!("{models:?}") };
     assert_eq!((model.version, model.shadow, model.embedding_size), (1, Some(3), Some(16)));
     assert_eq!(model.canary, Some(Canary { version: 2, percent: 50.0 }));
