@@ -14,6 +14,8 @@ mod json;
 mod openapi;
 mod pages;
 mod parse;
+#[cfg(feature = "fuzzing")]
+pub mod properties;
 mod status;
 mod v2;
 

@@ -1,6 +1,6 @@
 //! The Open Inference Protocol over REST.
 
-mod request;
+pub mod request;
 mod response;
 
 use axum::http::header::ALLOW;
