@@ -24,6 +24,7 @@ from benches.sections import (
     scale,
     swaps,
     training,
+    vectors,
 )
 from benches.settings import BenchError, Settings
 
@@ -39,6 +40,7 @@ SECTIONS: dict[str, Callable[[Settings], Table | Iterable[Table]]] = {
     "swaps": swaps.run,
     "overload": overload.run,
     "accuracy-peers": accuracy_peers.run,
+    "vectors": vectors.run,
     "scale": scale.run,
 }
 QUICK_SECTIONS = [name for name in SECTIONS if name != "scale"]

@@ -16,6 +16,7 @@ mod status_table;
 mod table;
 mod training_args;
 mod trial;
+mod whole_file;
 
 use std::io;
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ use clap::Parser;
 
 use crate::commands::{
     compare, cross_validate, eval, inspect, predict, publish, rollout, sweep, tagger, train,
+    vectors,
 };
 use crate::say::say;
 
@@ -47,6 +49,7 @@ enum Command {
     CrossValidate(cross_validate::Args),
     Sweep(sweep::Args),
     Tagger(tagger::Args),
+    Vectors(vectors::Args),
 }
 
 fn main() -> ExitCode {
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
         Command::CrossValidate(args) => cross_validate::run(args),
         Command::Sweep(args) => sweep::run(args),
         Command::Tagger(args) => tagger::run(args),
+        Command::Vectors(args) => vectors::run(args),
     };
     outcome.unwrap_or_else(|error| {
         // A reader such as `head` has had all that it wants.

@@ -30,6 +30,15 @@ impl Corpus {
         }
     }
 
+    /// As if `other`'s sentences were added one by one.
+    pub(crate) fn append(&mut self, other: &Self) {
+        let mut words = vec![""; other.counts.len()];
+        other.ids.iter().for_each(|(word, &id)| words[id as usize] = word);
+        let ids = words.iter().zip(&other.counts).map(|(word, &count)| self.count(word, count));
+        let ids = Vec::from_iter(ids);
+        self.text.extend(other.text.iter().map(|&id| *ids.get(id as usize).unwrap_or(&END)));
+    }
+
     /// Running words, repeats included.
     pub fn word_count(&self) -> u64 {
         self.counts.iter().sum()

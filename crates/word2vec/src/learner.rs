@@ -142,7 +142,9 @@ impl<'a> Learner<'a> {
                     shared.load(&mut lines[place]);
                 }
             }
-            kernel::step(isa, &mut inputs.lines, &self.context, targets, &mut self.errors);
+            for words in self.context.chunks(inputs.words_in_a_step()) {
+                kernel::step(isa, &mut inputs.lines, words, targets, &mut self.errors);
+            }
             for (place, &row) in rows.iter().enumerate() {
                 if targets.rates[place] > 0.0 {
                     for (shared, lines) in network.outputs.row(row).iter().zip(&targets.lines) {
@@ -183,6 +185,13 @@ impl Borrowed {
             }
         }
         self.originals.clone_from(&self.lines);
+    }
+
+    /// The words of a step add up their gradients, which overshoots if they are many, or if they
+    /// are the same few over and over.
+    #[inline(always)]
+    fn words_in_a_step(&self) -> usize {
+        if 2 * self.rows.len() < self.starts.len() { 1 } else { 16 }
     }
 
     /// Adds each row's change to the table, which keeps what other threads did meanwhile.

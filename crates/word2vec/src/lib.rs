@@ -16,15 +16,23 @@
 
 mod corpus;
 mod error;
+mod file;
 mod kernel;
 mod learner;
 mod noise;
+mod plot;
 mod settings;
+mod similarity;
 mod table;
+mod tokenising;
 mod train;
 mod vocabulary;
 
 pub use corpus::Corpus;
 pub use error::Word2VecError;
+pub use file::{Form, write_vectors};
+pub use plot::{Likeness, Panel, Plot};
 pub use settings::Settings;
+pub use similarity::neighbours;
+pub use tokenising::CorpusBuilder;
 pub use train::train;

@@ -16,7 +16,7 @@ pub struct Settings {
     pub sample: f64,
     /// Passes over the corpus. With `None`, a smaller corpus gets more: see [`Self::epochs_for`].
     pub epochs: Option<usize>,
-    /// At the start. It falls linearly to nearly 0.
+    /// At the start. It falls linearly to 0.
     pub learning_rate: f32,
     /// With one thread, equal seeds give equal vectors on one machine.
     pub seed: u64,
@@ -32,7 +32,8 @@ impl Default for Settings {
             min_count: 5,
             sample: 1e-3,
             epochs: None,
-            learning_rate: 0.025,
+            // fastText's for skip-gram. word2vec's 0.025 needs twice the epochs on a small corpus.
+            learning_rate: 0.05,
             seed: 0,
             threads: 1,
         }

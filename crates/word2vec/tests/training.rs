@@ -70,9 +70,16 @@ fn rare_words_are_left_out_and_frequent_ones_come_first() {
 }
 
 #[test]
-fn one_word_repeated_gets_a_vector() {
-    let vectors = train(&Corpus::from_iter([["a"; 5000]]), &settings(), |_| {}).unwrap();
-    assert_eq!(vectors.words(), ["a"]);
+fn a_few_words_repeated_do_not_diverge() {
+    let mut random = SmallRng::seed_from_u64(0);
+    for (distinct, window) in [(1, 7), (2, 7), (2, 100), (10, 100), (300, 100)] {
+        let corpus = Corpus::from_iter([(0..5000)
+            .map(|_| random.random_range(0..distinct))
+            .map(|word| format!("w{word}"))]);
+        let vectors = train(&corpus, &Settings { window, ..settings() }, |_| {}).unwrap();
+        assert_eq!(vectors.len(), distinct);
+        assert!(vectors.get("w0").unwrap().iter().all(|value| value.abs() < 5.0));
+    }
 }
 
 #[test]

@@ -10,3 +10,4 @@ pub mod rollout;
 pub mod sweep;
 pub mod tagger;
 pub mod train;
+pub mod vectors;

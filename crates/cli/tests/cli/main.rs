@@ -17,3 +17,4 @@ mod rollout;
 mod spinning;
 mod train;
 mod transformer;
+mod vectors;
