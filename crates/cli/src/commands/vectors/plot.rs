@@ -16,8 +16,7 @@ use crate::whole_file::{check_writable, write_whole};
 /// Draw chosen words on a plane, before and after a model's training has moved them
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  intent vectors plot glove.txt my.safetensors --out words.html \\
-    --words yankees,mets,dodgers --words lakers,celtics,knicks --words kg,lb,oz")]
+  intent vectors plot glove.txt my.safetensors --words mets,cubs --words kg,lb --out words.html")]
 pub struct Args {
     /// GloVe, word2vec or fastText vectors, or a model
     before: PathBuf,
