@@ -11,7 +11,8 @@ pub struct Corpus {
     ids: HashMap<Box<str>, u32>,
     /// By id. Ids follow the order of first sight.
     counts: Vec<u64>,
-    text: Vec<u32>,
+    /// Whole sentences. Each appended corpus stays a block, so that nothing large is regrown.
+    blocks: Vec<Vec<u32>>,
 }
 
 /// Consecutive sentences, or part of a long one: what a thread takes at a time.
@@ -21,22 +22,22 @@ pub(crate) struct Passage<'a>(&'a [u32]);
 impl Corpus {
     /// Adds a sentence of any length. No word's context reaches beyond its sentence.
     pub fn add(&mut self, sentence: impl IntoIterator<Item = impl AsRef<str>>) {
-        for word in sentence {
-            let id = self.count(word.as_ref(), 1);
-            self.text.push(id);
+        let mut block = self.blocks.pop().unwrap_or_default();
+        block.extend(sentence.into_iter().map(|word| self.count(word.as_ref(), 1)));
+        if block.last().is_some_and(|&id| id != END) {
+            block.push(END);
         }
-        if self.text.last().is_some_and(|&id| id != END) {
-            self.text.push(END);
-        }
+        self.blocks.push(block);
     }
 
-    /// As if `other`'s sentences were added one by one.
+    /// Adds every sentence of `other`.
     pub(crate) fn append(&mut self, other: &Self) {
         let mut words = vec![""; other.counts.len()];
         other.ids.iter().for_each(|(word, &id)| words[id as usize] = word);
         let ids = words.iter().zip(&other.counts).map(|(word, &count)| self.count(word, count));
         let ids = Vec::from_iter(ids);
-        self.text.extend(other.text.iter().map(|&id| *ids.get(id as usize).unwrap_or(&END)));
+        let renumber = |&id: &u32| if id == END { END } else { ids[id as usize] };
+        self.blocks.extend(other.blocks.iter().map(|block| block.iter().map(renumber).collect()));
     }
 
     /// Running words, repeats included.
@@ -56,12 +57,15 @@ impl Corpus {
     pub(crate) fn passages(&self) -> Vec<Passage<'_>> {
         /// As word2vec cuts its sentences. Few enough for a shuffle to mix a sorted log.
         const MOST_WORDS: usize = 1000;
-        let (mut rest, mut passages) = (&self.text[..], Vec::new());
-        while !rest.is_empty() {
-            let most = &rest[..rest.len().min(MOST_WORDS)];
-            let length = most.iter().rposition(|&id| id == END).map_or(most.len(), |end| end + 1);
-            passages.push(Passage(&rest[..length]));
-            rest = &rest[length..];
+        let mut passages = Vec::new();
+        for mut rest in self.blocks.iter().map(Vec::as_slice) {
+            while !rest.is_empty() {
+                let most = &rest[..rest.len().min(MOST_WORDS)];
+                let length =
+                    most.iter().rposition(|&id| id == END).map_or(most.len(), |end| end + 1);
+                passages.push(Passage(&rest[..length]));
+                rest = &rest[length..];
+            }
         }
         passages
     }

@@ -33,6 +33,6 @@ pub use error::Word2VecError;
 pub use file::{Form, write_vectors};
 pub use plot::{Likeness, Panel, Plot};
 pub use settings::Settings;
-pub use similarity::neighbours;
+pub use similarity::{Neighbour, neighbours};
 pub use tokenising::CorpusBuilder;
 pub use train::train;

@@ -1,19 +1,26 @@
 //! Which words are alike.
 
 use intent_data::WordVectors;
+use serde::Serialize;
 
-/// Up to `count` other words, each with its cosine, the nearest first. `None` if `word`, which is
-/// normalised, has no vector.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Neighbour<'a> {
+    pub word: &'a str,
+    pub cosine: f32,
+}
+
+/// Up to `count` other words, the nearest first. `None` if the normalised `word` has no vector.
 pub fn neighbours<'a>(
     vectors: &'a WordVectors,
     word: &str,
     count: usize,
-) -> Option<Vec<(&'a str, f32)>> {
+) -> Option<Vec<Neighbour<'a>>> {
     let own = vectors.get(word)?;
     let others = vectors.words().into_iter().filter(|&other| other != word);
-    let scored = others.filter_map(|other| Some((other, cosine(own, vectors.get(other)?))));
+    let scored =
+        others.filter_map(|word| Some(Neighbour { word, cosine: cosine(own, vectors.get(word)?) }));
     let mut scored = Vec::from_iter(scored);
-    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+    scored.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
     scored.truncate(count);
     Some(scored)
 }

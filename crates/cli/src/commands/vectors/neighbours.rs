@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use intent_text::normalise;
-use intent_word2vec::neighbours;
-use serde_json::json;
+use intent_word2vec::{Neighbour, neighbours};
+use serde::Serialize;
 
 use super::source::{lacking, read_words};
 use crate::table::Table;
@@ -27,6 +27,12 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Listing<'a> {
+    word: &'a str,
+    neighbours: &'a [Neighbour<'a>],
+}
+
 pub fn run(args: Args) -> Result<()> {
     let vectors = read_words(&args.vectors, |_| true)?;
     let (mut out, mut missing, mut gap) = (io::stdout().lock(), Vec::new(), "");
@@ -36,12 +42,11 @@ pub fn run(args: Args) -> Result<()> {
             continue;
         };
         if args.json {
-            let rows =
-                nearest.iter().map(|(word, cosine)| json!({ "word": word, "cosine": cosine }));
-            writeln!(out, "{}", json!({ "word": word, "neighbours": Vec::from_iter(rows) }))?;
+            let listing = Listing { word: &word, neighbours: &nearest };
+            writeln!(out, "{}", serde_json::to_string(&listing)?)?;
         } else {
             let mut table = Table::of_figures(&[&format!("Near {word}"), "Cosine"]);
-            for (word, cosine) in nearest {
+            for Neighbour { word, cosine } in nearest {
                 table.row([word, &format!("{cosine:.3}")]);
             }
             write!(out, "{gap}{table}")?;
