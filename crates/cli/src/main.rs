@@ -1,6 +1,7 @@
 //! The `intent` command: arguments, progress and reports over the library crates.
 #![forbid(unsafe_code)]
 
+mod clustering;
 mod commands;
 mod condition_args;
 mod data_args;
@@ -24,8 +25,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::commands::{
-    compare, cross_validate, eval, inspect, predict, publish, rollout, sweep, tagger, train,
-    vectors,
+    cluster, compare, cross_validate, discover, eval, inspect, predict, publish, rollout, sweep,
+    tagger, train, vectors,
 };
 use crate::say::say;
 
@@ -46,6 +47,8 @@ enum Command {
     Compare(compare::Args),
     Publish(publish::Args),
     Rollout(rollout::Args),
+    Cluster(cluster::Args),
+    Discover(discover::Args),
     CrossValidate(cross_validate::Args),
     Sweep(sweep::Args),
     Tagger(tagger::Args),
@@ -61,6 +64,8 @@ fn main() -> ExitCode {
         Command::Compare(args) => compare::run(args),
         Command::Publish(args) => publish::run(args),
         Command::Rollout(args) => rollout::run(args),
+        Command::Cluster(args) => cluster::run(args),
+        Command::Discover(args) => discover::run(args),
         Command::CrossValidate(args) => cross_validate::run(args),
         Command::Sweep(args) => sweep::run(args),
         Command::Tagger(args) => tagger::run(args),

@@ -17,3 +17,17 @@ pub fn refuse_overwriting<'a>(
     }
     Ok(())
 }
+
+/// With its name forgotten, `--report` would take a data file's, so it replaces only a page.
+pub fn check_report_path<'a>(
+    report: &Path,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    refuse_overwriting(report, inputs)?;
+    ensure!(
+        !report.is_file() || report.extension().is_some_and(|end| end == "html" || end == "htm"),
+        "{} exists and is not an HTML page; give --report a name that ends in .html",
+        report.display()
+    );
+    Ok(())
+}

@@ -126,6 +126,21 @@ pub enum Problem {
     #[error("there are more than {0} rows; use a sample of them")]
     TooManyRows(usize),
 
+    #[error("the count is {}; write a plain number that is not negative, such as 1200", quoted(.0))]
+    NotCount(String),
+
+    #[error(
+        "this folder has no capture-*.jsonl file; name a log, or the folder of `intentd --capture`"
+    )]
+    NoCaptures,
+
+    #[error(
+        "this row names its cluster {}, and an earlier row names it {}; \
+         keep one, and put exceptions in the label column",
+        quoted(.second), quoted(.first)
+    )]
+    TwoClusterNames { first: String, second: String },
+
     #[error("force is {}; write yes or no", quoted(.0))]
     NotYesOrNo(String),
 

@@ -62,13 +62,21 @@ impl Input {
         read_all(self.stream)
     }
 
-    pub fn into_text(self) -> Result<String, Fault> {
-        let bytes = read_all(decode(self.stream))?;
-        String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            Problem::NotUtf8.at(1 + count_line_breaks(valid))
-        })
+    /// See [`decode`].
+    pub fn into_decoded_bytes(self) -> io::Result<Vec<u8>> {
+        read_all(decode(self.stream))
     }
+
+    pub fn into_text(self) -> Result<String, Fault> {
+        text_of(self.into_decoded_bytes()?)
+    }
+}
+
+pub(crate) fn text_of(bytes: Vec<u8>) -> Result<String, Fault> {
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        Problem::NotUtf8.at(1 + count_line_breaks(valid))
+    })
 }
 
 fn read_all(mut stream: Stream) -> io::Result<Vec<u8>> {

@@ -4,7 +4,7 @@
 //! the file, the line, the cause and the fix. No row is dropped silently.
 //!
 //! - Tables, in any form: [`read_labelled`], [`read_lexicon`], [`read_taxonomy`], [`read_rules`].
-//! - Other files: [`QueryLines`], [`read_unlabelled`], [`read_tagged`], [`read_vectors`].
+//! - Other files: [`QueryLines`], [`read_log`], [`read_tagged`], [`read_vectors`].
 //! - Checking labelled queries: [`label_mode`], [`audit`], [`overlap`].
 //! - Splitting them: [`validation_split`], [`stratified_folds`].
 //!
@@ -30,6 +30,7 @@ mod vectors;
 pub use error::{DataError, Problem};
 pub use excerpt::Examples;
 pub use labelled::audit::{Finding, audit, overlap};
+pub use labelled::exported::{CLUSTER_COLUMN, NAME_ALL_COLUMN};
 pub use labelled::mode::{LabelMode, label_mode};
 pub use labelled::queries::{LabelledQueries, Row};
 pub use labelled::read::{ReadOptions, read_labelled};
@@ -41,5 +42,5 @@ pub use note::{Note, Noted};
 pub use rules::{RuleRow, read_rules};
 pub use tagged::{CorpusKind, TaggedCorpus, read_tagged};
 pub use taxonomy::read_taxonomy;
-pub use unlabelled::read_unlabelled;
+pub use unlabelled::{LogOptions, LogRow, parse_time, read_log, read_unlabelled};
 pub use vectors::{WordVectors, read_vectors};

@@ -19,6 +19,8 @@ pub enum Note {
     Title(Examples),
     /// Lines that quotes join into one row, though they hold separators as rows do.
     JoinedLines(Examples),
+    /// How many rows of exported clusters were left out, since nobody has named them.
+    Unnamed(usize),
     /// The sheets that are not empty and were not read, and how to have one read.
     UnreadSheets { sheets: Vec<String>, fix: &'static str },
 }
@@ -36,6 +38,9 @@ impl fmt::Display for Note {
                  if those lines are separate rows, remove the quotes",
                 ranges.counted("row has", "rows have")
             ),
+            Self::Unnamed(rows) => {
+                write!(f, "exported rows that have no label are left out ({rows})")
+            }
             Self::UnreadSheets { sheets, fix } => {
                 write!(f, "only this sheet was read, and not {}; {fix}", quoted_list(sheets))
             }

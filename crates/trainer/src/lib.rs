@@ -16,6 +16,7 @@ mod transformer;
 
 pub use architecture::{Architecture, DEFAULT_PRESET};
 pub use checkpoint::Checkpointing;
+pub use distil::{embed_all, flops_a_query};
 pub use error::TrainError;
 pub use event::Event;
 pub use prepare::read_vectors_for;

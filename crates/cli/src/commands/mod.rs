@@ -1,7 +1,9 @@
 //! One module for each subcommand: its `Args`, and `run`.
 
+pub mod cluster;
 pub mod compare;
 pub mod cross_validate;
+pub mod discover;
 pub mod eval;
 pub mod inspect;
 pub mod predict;

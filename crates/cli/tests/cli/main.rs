@@ -1,7 +1,9 @@
 //! Runs the real `intent` binary on files in a temporary folder.
 
 mod abstention;
+mod cluster;
 mod compare;
+mod discover;
 mod distillation;
 mod eval;
 mod experiments;

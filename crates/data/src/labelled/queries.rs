@@ -136,8 +136,8 @@ pub(super) struct Builder {
 impl Builder {
     pub const MAX_ROWS: usize = TextId::MAX as usize;
 
-    pub fn is_full(&self) -> bool {
-        self.entries.len() == Self::MAX_ROWS
+    pub fn len(&self) -> usize {
+        self.entries.len()
     }
 
     pub fn push(

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::exported::{CLUSTER, ExportedRows, NAME_ALL};
 use super::queries::{Builder, LabelledQueries};
 use crate::error::{DataError, Problem};
 use crate::table::{self, Cells, Column, LIST_SEPARATOR, canonical_name};
@@ -26,7 +27,7 @@ pub(crate) const TEXT: Column<'_> = Column::new(
     ],
     Cells::Text,
 );
-const LABEL: Column<'_> = Column::new(
+pub(crate) const LABEL: Column<'_> = Column::new(
     &[
         "label",
         "intent",
@@ -56,7 +57,8 @@ pub struct ReadOptions {
 
 /// Reads every row of every file, in order. `-` is standard input.
 ///
-/// Rows with no label or several are kept as they are, for [`crate::label_mode`] to judge.
+/// Rows with no label or several are kept as they are, for [`crate::label_mode`] to judge. The
+/// exception is an exported cluster's row that nobody has named, which is left out.
 pub fn read_labelled(
     paths: &[PathBuf],
     options: &ReadOptions,
@@ -64,23 +66,41 @@ pub fn read_labelled(
     let columns = [
         TEXT.with_flag("--text-column", options.text_column.as_deref()),
         LABEL.with_flag("--label-column", options.label_column.as_deref()),
+        CLUSTER,
+        NAME_ALL,
     ];
     let mut builder = Builder::default();
     for path in paths {
-        let add_row = |line, [text, labels]: [&str; 2]| {
-            if builder.is_full() {
+        let (mut exported, mut rows) = (ExportedRows::default(), builder.len());
+        let add_row = |line, [text, labels, cluster, name]: [&str; 4]| {
+            rows += 1;
+            if rows > Builder::MAX_ROWS {
                 return Err(Problem::TooManyRows(Builder::MAX_ROWS));
             }
-            let list = printed_list(labels);
-            let labels = list.as_deref().unwrap_or(labels).split(LIST_SEPARATOR);
-            let labels = labels.map(|label| canonical_name(label.trim()));
-            builder.push(text, labels.filter(|label| !label.is_empty()), line);
+            if !cluster.is_empty() {
+                return exported.push(line, text, labels, cluster, name);
+            }
+            push(&mut builder, text, labels, line);
             Ok(())
         };
-        let (source, notes) = table::read(path, &columns, options.sheet.as_deref(), add_row)?;
+        let (source, mut notes) = table::read(path, &columns, options.sheet.as_deref(), add_row)?;
+        notes.extend(exported.drain(|line, text, labels| push(&mut builder, text, labels, line)));
         builder.end_source(source, notes);
     }
     Ok(builder.finish())
+}
+
+fn push(builder: &mut Builder, text: &str, labels: &str, line: u64) {
+    builder.push(text, names(printed_list(labels).as_deref().unwrap_or(labels)), line);
+}
+
+fn names(list: &str) -> impl Iterator<Item = &str> {
+    let names = list.split(LIST_SEPARATOR).map(|label| canonical_name(label.trim()));
+    names.filter(|label| !label.is_empty())
+}
+
+pub(super) fn has_no_label(labels: &str) -> bool {
+    names(printed_list(labels).as_deref().unwrap_or(labels)).next().is_none()
 }
 
 /// Joins the items of a list that was printed into a cell: `["a", "b"]` or `[1, 2]` by JSON,

@@ -23,10 +23,10 @@ pub(super) fn tidy(cell: &str, holds: Cells) -> Cow<'_, str> {
         return Cow::default();
     }
     let cell = on_one_line(match holds {
-        Cells::Name | Cells::Optional => canonical_name(trim(cell)),
-        Cells::Text | Cells::Names => trim(cell),
+        Cells::Name | Cells::Optional | Cells::Detail => canonical_name(trim(cell)),
+        Cells::Text | Cells::Logged | Cells::Names => trim(cell),
     });
-    if holds == Cells::Text || cell.is_ascii() {
+    if matches!(holds, Cells::Text | Cells::Logged) || cell.is_ascii() {
         return cell;
     }
     ComposingNormalizerBorrowed::new_nfc().normalize(&cell).into_owned().into()

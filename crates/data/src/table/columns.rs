@@ -21,12 +21,17 @@ pub(crate) struct Column<'a> {
 pub(crate) enum Cells {
     /// Free text, in every row.
     Text,
+    /// Free text as a log has it: perhaps blank, or spelt like the name of a column.
+    Logged,
     /// One name, such as a label, in every row.
     Name,
     /// Any number of names, which arrive joined by [`super::LIST_SEPARATOR`].
     Names,
     /// One name or none. The whole column may be absent.
     Optional,
+    /// A detail that a reader can do without, so that nothing in it is an error. Of several such
+    /// columns, the one with the earliest usual name is read. A date arrives in ISO 8601.
+    Detail,
 }
 
 impl<'a> Column<'a> {
@@ -38,12 +43,16 @@ impl<'a> Column<'a> {
         Self { flag: Some(flag), chosen, ..self }
     }
 
+    pub const fn holding(self, cells: Cells) -> Self {
+        Self { cells, ..self }
+    }
+
     pub(super) fn role(&self) -> &'static str {
         self.names[0]
     }
 
     pub(super) fn is_required(&self) -> bool {
-        self.cells != Cells::Optional
+        self.chosen.is_some() || !matches!(self.cells, Cells::Optional | Cells::Detail)
     }
 
     pub(super) fn is_always_filled(&self) -> bool {
@@ -77,6 +86,11 @@ impl<'a> Column<'a> {
         if found.iter().any(is_exact) {
             found.retain(is_exact);
         }
+        if self.cells == Cells::Detail {
+            let rank =
+                |at: usize| self.names.iter().position(|name| *name == comparable(&names[at]));
+            return Ok(found.into_iter().min_by_key(|&at| rank(at)));
+        }
         if found.len() <= 1 {
             return Ok(found.pop());
         }
@@ -98,8 +112,16 @@ impl<'a> Column<'a> {
         Problem::MissingColumn { name, found: names.to_vec(), fix }
     }
 
-    pub(super) fn not_text(&self, found: &'static str) -> Problem {
-        Problem::NotText { role: self.role(), found }
+    pub(super) fn takes_lists(&self) -> bool {
+        matches!(self.cells, Cells::Names | Cells::Detail)
+    }
+
+    /// What to make of a cell that holds `found`.
+    pub(super) fn not_text(&self, found: &'static str) -> Result<Cow<'static, str>, Problem> {
+        match self.cells {
+            Cells::Detail => Ok(Cow::default()),
+            _ => Err(Problem::NotText { role: self.role(), found }),
+        }
     }
 }
 

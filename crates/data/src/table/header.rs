@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use foldhash::HashSet;
 
-use super::columns::{Column, are_one_name, locate};
+use super::columns::{Cells, Column, are_one_name, locate};
 use super::trim;
 use crate::error::{Fault, Problem};
 use crate::excerpt::{Examples, quoted_list};
@@ -132,6 +132,8 @@ impl Layout {
             |&at: &usize| found.get(at).is_some_and(|name| are_one_name(name, &self.names[at]));
         if self.places.iter().flatten().all(repeats_name) {
             Ok(false)
+        } else if columns[0].cells == Cells::Logged {
+            Ok(true)
         } else {
             Err(Problem::SecondHeader { found }.at(line))
         }

@@ -6,7 +6,7 @@ use std::iter;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Deserializer, Map, Value};
 
-use super::{Cells, Column, LIST_SEPARATOR, PIECE_BYTES, Sink, TidyRows};
+use super::{Column, LIST_SEPARATOR, PIECE_BYTES, Sink, TidyRows};
 use crate::error::{Fault, Problem};
 use crate::input::count_line_breaks;
 
@@ -194,11 +194,11 @@ fn cell<'v>(value: &'v Value, column: &Column<'_>) -> Result<Cow<'v, str>, Probl
             Some(float) if number.is_f64() => float.to_string().into(),
             _ => number.to_string().into(),
         },
-        Value::Array(items) if column.cells == Cells::Names => {
+        Value::Array(items) if column.takes_lists() => {
             let items: Result<Vec<_>, _> = items.iter().map(|item| cell(item, column)).collect();
             items?.join(LIST_SEPARATOR).into()
         }
-        Value::Array(_) => return Err(column.not_text("a list")),
-        Value::Object(_) => return Err(column.not_text("an object")),
+        Value::Array(_) => column.not_text("a list")?,
+        Value::Object(_) => column.not_text("an object")?,
     })
 }

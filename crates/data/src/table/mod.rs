@@ -52,14 +52,33 @@ pub(crate) fn read<const N: usize>(
     path: &Path,
     columns: &[Column<'_>; N],
     sheet: Option<&str>,
+    visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
+) -> Result<(Source, Vec<Note>), DataError> {
+    read_with(path, columns, visit, |source, sink| read_any_form(path, sheet, source, sink))
+}
+
+/// As [`read`], for the `text` of a file that has been read already.
+pub(crate) fn read_from_text<const N: usize>(
+    path: &Path,
+    text: &str,
+    columns: &[Column<'_>; N],
+    visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
+) -> Result<(Source, Vec<Note>), DataError> {
+    read_with(path, columns, visit, |_, sink| read_text(text, sink))
+}
+
+fn read_with<const N: usize>(
+    path: &Path,
+    columns: &[Column<'_>; N],
     mut visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
+    read: impl FnOnce(&mut Source, &mut Sink<'_>) -> Result<(), Fault>,
 ) -> Result<(Source, Vec<Note>), DataError> {
     let mut source = Source::of(path);
     let mut visit = |line, cells: &mut dyn Iterator<Item = &str>| {
         visit(line, std::array::from_fn(|_| cells.next().unwrap_or_default()))
     };
     let mut sink = Sink::new(columns, &mut visit);
-    match read_any_form(path, sheet, &mut source, &mut sink) {
+    match read(&mut source, &mut sink) {
         Ok(()) if sink.rows > 0 => Ok((source, sink.notes)),
         Ok(()) => Err(Fault::from(Problem::NoRows).within(&source)),
         Err(fault) => Err(fault.within(&source)),
@@ -72,8 +91,11 @@ pub(crate) fn read_noting<const N: usize>(
     columns: &[Column<'_>; N],
     visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
 ) -> Result<Vec<Finding>, DataError> {
-    let (source, notes) = read(path, columns, None, visit)?;
-    Ok(notes.into_iter().map(|note| Finding::Reading { file: source.at(None), note }).collect())
+    read(path, columns, None, visit).map(findings)
+}
+
+pub(crate) fn findings((source, notes): (Source, Vec<Note>)) -> Vec<Finding> {
+    notes.into_iter().map(|note| Finding::Reading { file: source.at(None), note }).collect()
 }
 
 fn read_any_form(

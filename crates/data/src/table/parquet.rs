@@ -114,17 +114,22 @@ fn cell<'f>(field: &'f Field, column: &Column<'_>) -> Result<Cow<'f, str>, Probl
         | Field::UInt(_)
         | Field::ULong(_)
         | Field::Float16(_) => field.to_string().into(),
-        Field::ListInternal(list) if column.cells == Cells::Names => {
+        Field::ListInternal(list) if column.takes_lists() => {
             let items: Result<Vec<_>, _> =
                 list.elements().iter().map(|item| cell(item, column)).collect();
             items?.join(LIST_SEPARATOR).into()
         }
-        Field::ListInternal(_) => return Err(column.not_text("a list")),
-        Field::Group(_) | Field::MapInternal(_) => return Err(column.not_text("a nested record")),
+        Field::ListInternal(_) => column.not_text("a list")?,
+        Field::Group(_) | Field::MapInternal(_) => column.not_text("a nested record")?,
+        Field::Date(_) | Field::TimestampMillis(_) | Field::TimestampMicros(_)
+            if column.cells == Cells::Detail =>
+        {
+            field.to_string().into()
+        }
         Field::Date(_)
         | Field::TimeMillis(_)
         | Field::TimeMicros(_)
         | Field::TimestampMillis(_)
-        | Field::TimestampMicros(_) => return Err(column.not_text("a date or time")),
+        | Field::TimestampMicros(_) => column.not_text("a date or time")?,
     })
 }

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use super::header::{self, Layout, SAMPLE_ROWS, Sample};
-use super::{Column, Sink};
+use super::{Cells, Column, Sink};
 use crate::error::{Fault, Problem};
 use crate::excerpt::quoted;
 use crate::location::Source;
@@ -17,6 +17,8 @@ type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
 /// Excel's limit. A cell beyond it means damage, and must not size a row.
 const MAX_COLUMNS: usize = 16_384;
+
+const DATE: &str = "a date or time";
 
 /// Adds the name of the sheet to `source` once it is known.
 pub(super) fn read(
@@ -44,12 +46,14 @@ pub(super) fn read(
                 .and_then(|at| row.get(at))
             {
                 Some(Cell::Text(text)) => Ok(Cow::Borrowed(&**text)),
-                Some(Cell::Other(kind)) => Err(column.not_text(kind).at(number)),
+                Some(Cell::Date(date)) if column.cells == Cells::Detail => Ok(date.into()),
+                Some(Cell::Date(_)) => column.not_text(DATE),
+                Some(Cell::Other(kind)) => column.not_text(kind),
                 None => Ok(Cow::default()),
             };
             let cells: Result<Vec<_>, _> =
                 sink.columns.iter().zip(&layout.places).map(pick).collect();
-            sink.push(number, &cells?)?;
+            sink.push(number, &cells.map_err(|problem| problem.at(number))?)?;
         }
         Ok(ControlFlow::Continue(()))
     })
@@ -158,6 +162,8 @@ fn for_each_row(
 
 enum Cell<'a> {
     Text(Cow<'a, str>),
+    /// In ISO 8601.
+    Date(String),
     /// What Excel made of the typed text, which is lost: `3-4` becomes a date, `=x` an error.
     Other(&'static str),
 }
@@ -172,9 +178,13 @@ impl<'a> From<&DataRef<'a>> for Cell<'a> {
             DataRef::Float(number) => number.to_string().into(),
             DataRef::Bool(truth) => truth.to_string().into(),
             DataRef::Error(_) => return Self::Other("a formula's error"),
-            DataRef::DateTime(_) | DataRef::DateTimeIso(_) | DataRef::DurationIso(_) => {
-                return Self::Other("a date or time");
+            DataRef::DateTime(time) => {
+                let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+                let date = format!("{year}-{month:02}-{day:02}");
+                return Self::Date(format!("{date}T{hour:02}:{minute:02}:{second:02}"));
             }
+            DataRef::DateTimeIso(time) => return Self::Date(time.clone()),
+            DataRef::DurationIso(_) => return Self::Other(DATE),
         })
     }
 }
@@ -183,6 +193,7 @@ impl AsRef<str> for Cell<'_> {
     fn as_ref(&self) -> &str {
         match self {
             Self::Text(text) => text,
+            Self::Date(_) => DATE,
             Self::Other(kind) => kind,
         }
     }

@@ -1,5 +1,12 @@
 //! Disjoint sets that can be joined.
 
+/// Two points whose groups become one at some distance or cost.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub ends: [usize; 2],
+    pub height: f32,
+}
+
 pub(super) struct Forest {
     parents: Vec<usize>,
 }
@@ -21,5 +28,9 @@ impl Forest {
     pub(super) fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b)] = a.min(b);
+    }
+
+    pub(super) fn roots(&mut self) -> Vec<usize> {
+        (0..self.parents.len()).map(|member| self.root(member)).collect()
     }
 }

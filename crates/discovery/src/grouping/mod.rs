@@ -3,9 +3,15 @@
 mod agreement;
 mod dbscan;
 mod forest;
+mod hdbscan;
+mod kmeans;
+mod linkage;
 
 pub use agreement::Agreement;
 pub use dbscan::{dbscan, suggest_radius};
+pub use hdbscan::hdbscan;
+pub use kmeans::kmeans;
+pub(crate) use linkage::average_linkage;
 
 /// Numbers the groups from 0, the heaviest first.
 pub(crate) fn heaviest_first(group_of: &[Option<usize>], weights: &[f32]) -> Vec<Option<usize>> {

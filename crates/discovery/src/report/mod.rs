@@ -1,5 +1,6 @@
 //! Self-contained HTML pages. Their markup is in `templates/`, where every value is escaped.
 
+mod clusters;
 mod map;
 mod page;
 

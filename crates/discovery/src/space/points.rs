@@ -74,6 +74,10 @@ impl Points {
         &self.rows
     }
 
+    pub(crate) fn into_rows(self) -> Array2<f32> {
+        self.rows
+    }
+
     /// These points, in this order.
     pub fn select(&self, indices: &[usize]) -> Self {
         Self {
@@ -85,6 +89,16 @@ impl Points {
 
     /// The weighted mean of each of `groups` groups, weighing as much as its members.
     pub fn centres(&self, group_of: &[Option<usize>], groups: usize) -> Self {
+        let means = self.means(group_of, groups);
+        match self.metric {
+            Metric::Cosine => Self::directions(means.rows).weighted(means.weights),
+            Metric::Euclidean => means,
+        }
+    }
+
+    /// As [`Self::centres`], but not scaled. A unit vector's product with a mean of unit vectors is
+    /// its mean cosine with them.
+    pub(crate) fn means(&self, group_of: &[Option<usize>], groups: usize) -> Self {
         let mut sums = Array2::zeros((groups, self.dimensions()));
         let mut totals = vec![0.0; groups];
         for ((row, &weight), group) in self.rows.outer_iter().zip(&self.weights).zip(group_of) {
@@ -96,11 +110,7 @@ impl Points {
         for (mut sum, total) in sums.outer_iter_mut().zip(&totals) {
             sum /= f32::max(*total, f32::MIN_POSITIVE);
         }
-        match self.metric {
-            Metric::Cosine => Self::directions(sums),
-            Metric::Euclidean => Self::new(sums, Metric::Euclidean),
-        }
-        .weighted(totals)
+        Self::new(sums, Metric::Euclidean).weighted(totals)
     }
 
     /// From one of these points to one of `others`.

@@ -18,7 +18,7 @@ use rand_chacha::ChaCha8Rng;
 use tch::{Device, Tensor};
 
 use self::augment::Augmenter;
-use self::embed::{embed_all, flops_a_query};
+pub use self::embed::{embed_all, flops_a_query};
 pub use self::fine_tune::Tutor;
 use self::words::Lexis;
 use crate::prepare::Rows;

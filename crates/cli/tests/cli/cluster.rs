@@ -1,0 +1,73 @@
+//! `intent cluster`.
+
+use std::collections::BTreeSet;
+
+use intent_teacher::write_random_teacher;
+use serde_json::{Value, json};
+
+use crate::folder::{Folder, three_intents};
+
+pub fn members(cluster: &Value) -> Vec<&str> {
+    cluster["queries"].as_array().unwrap().iter().map(|query| query.as_str().unwrap()).collect()
+}
+
+/// Has a `model`, and an `encoder` with random weights that knows these `words` and the model's.
+pub fn with_model_and_encoder(words: &str) -> Folder {
+    let (folder, rows) = (Folder::new(), three_intents());
+    let words = rows.iter().flat_map(|(text, _)| text.split(' ')).chain(words.split(' '));
+    let words = Vec::from_iter(BTreeSet::from_iter(words));
+    write_random_teacher(&folder.path("encoder"), &words, 1).unwrap();
+    folder.train("data.csv");
+    folder
+}
+
+#[test]
+fn every_method_finds_a_models_own_intents() {
+    let folder = with_model_and_encoder("and");
+    for flags in ["--k 3", "--k 3 --sample 30", "--method hdbscan --min-size 15", "--radius 0.4"] {
+        let found = folder.succeed(&format!("cluster model data.csv --json {flags}")).json();
+        assert_eq!(json!([found["ari"], found["clustered"]]), json!([1.0, 90]), "{flags}");
+    }
+    let outcome = folder.succeed("cluster model data.csv --k 3");
+    outcome.assert_prints("NMI 1.0000");
+    assert!(outcome.stdout.contains("play"), "{}", outcome.stdout);
+    assert_eq!(folder.succeed("cluster model data.csv --json").json()["purity"], 1.0);
+    let by_encoder = folder.succeed("cluster encoder data.csv --k 9 --json").json();
+    assert!(by_encoder["purity"].as_f64().unwrap() > 0.6, "{by_encoder}");
+}
+
+#[test]
+fn members_stay_raw_and_repeats_are_counted() {
+    let folder = with_model_and_encoder("and");
+    folder.write("log.txt", "Time in <b>ROME\n\nplay songs\nTime in <b>ROME\n");
+    let found = folder.succeed("cluster model log.txt --k 2 --json --report r.html").json();
+    assert_eq!(members(&found["clusters"][0]), ["Time in <b>ROME"]);
+    assert_eq!(json!([found["clusters"][0]["counts"], found["total"]]), json!([[2], 3]));
+    let page = String::from_utf8(folder.read("r.html")).unwrap();
+    assert!(page.contains("Time in &#60;b&#62;ROME") && !page.contains("<b>"));
+
+    for flags in ["", "--method hdbscan --min-size 1", "--method dbscan --min-size 1"] {
+        let one = folder.pipe(&format!("cluster model - --json --report r.html {flags}"), b"rain");
+        assert_eq!(members(&one.json()["clusters"][0]), ["rain"], "{flags}");
+    }
+}
+
+#[test]
+fn mistakes_are_refused_with_their_fix() {
+    let folder = Folder::with_exam();
+    folder.write("blank.txt", "\n \n");
+    folder.write("counts.csv", "query,count\nrain,-2\n");
+    for (arguments, message) in [
+        ("model test.csv --k 5", "cannot make 5 clusters of 4 distinct queries"),
+        ("model test.csv --k 2 --method hdbscan", "--k is for --method kmeans"),
+        ("model blank.txt", "blank.txt has no queries"),
+        ("model counts.csv", "line 2: the count is \"-2\""),
+        ("model test.csv --count-column hits", "there is no \"hits\" column"),
+        ("model test.csv --report test.csv", "is also an input"),
+        ("model test.csv --export x.csv", "end its name in .xlsx or .jsonl"),
+        ("model test.csv --export absent/x.xlsx", "a folder that exists"),
+        ("models/absent.safetensors test.csv", "absent.safetensors"),
+    ] {
+        folder.run(&format!("cluster {arguments}")).assert_says(1, message);
+    }
+}
