@@ -14,6 +14,7 @@ from benches.report import Table, progress
 from benches.sections import (
     accuracy_peers,
     bundled,
+    discovery,
     http,
     in_process,
     interfaces,
@@ -41,9 +42,11 @@ SECTIONS: dict[str, Callable[[Settings], Table | Iterable[Table]]] = {
     "overload": overload.run,
     "accuracy-peers": accuracy_peers.run,
     "vectors": vectors.run,
+    "discovery": discovery.run,
+    "discovery-scale": discovery.at_scale,
     "scale": scale.run,
 }
-QUICK_SECTIONS = [name for name in SECTIONS if name != "scale"]
+QUICK_SECTIONS = [name for name in SECTIONS if not name.endswith("scale")]
 SCALE_ROWS = [87_000, 870_000, 8_700_000]
 TOOLS = ["c++", "time", "wrk"]
 
