@@ -84,7 +84,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => (&classifier, "the model"),
     };
     let about = format!(
-        "Grouping the queries that {} is not sure of, by the vectors of {source}. {ranking}",
+        "The queries that {} is not sure of are grouped by the vectors of {source}. {ranking}",
         args.model.display()
     );
     say!("{about}");

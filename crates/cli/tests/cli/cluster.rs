@@ -11,19 +11,19 @@ pub fn members(cluster: &Value) -> Vec<&str> {
     cluster["queries"].as_array().unwrap().iter().map(|query| query.as_str().unwrap()).collect()
 }
 
-/// Has a `model`, and an `encoder` with random weights that knows these `words` and the model's.
-pub fn with_model_and_encoder(words: &str) -> Folder {
+/// Has an `encoder` with random weights, which knows these `words` and those of `data.csv`.
+pub fn with_encoder(words: &str) -> Folder {
     let (folder, rows) = (Folder::new(), three_intents());
     let words = rows.iter().flat_map(|(text, _)| text.split(' ')).chain(words.split(' '));
     let words = Vec::from_iter(BTreeSet::from_iter(words));
     write_random_teacher(&folder.path("encoder"), &words, 1).unwrap();
-    folder.train("data.csv");
     folder
 }
 
 #[test]
 fn every_method_finds_a_models_own_intents() {
-    let folder = with_model_and_encoder("and");
+    let folder = with_encoder("and");
+    folder.train("data.csv");
     for flags in ["--k 3", "--k 3 --sample 30", "--method hdbscan --min-size 15", "--radius 0.4"] {
         let found = folder.succeed(&format!("cluster model data.csv --json {flags}")).json();
         assert_eq!(json!([found["ari"], found["clustered"]]), json!([1.0, 90]), "{flags}");
@@ -38,7 +38,8 @@ fn every_method_finds_a_models_own_intents() {
 
 #[test]
 fn members_stay_raw_and_repeats_are_counted() {
-    let folder = with_model_and_encoder("and");
+    let folder = with_encoder("and");
+    folder.train("data.csv");
     folder.write("log.txt", "Time in <b>ROME\n\nplay songs\nTime in <b>ROME\n");
     let found = folder.succeed("cluster model log.txt --k 2 --json --report r.html").json();
     assert_eq!(members(&found["clusters"][0]), ["Time in <b>ROME"]);
@@ -49,6 +50,17 @@ fn members_stay_raw_and_repeats_are_counted() {
     for flags in ["", "--method hdbscan --min-size 1", "--method dbscan --min-size 1"] {
         let one = folder.pipe(&format!("cluster model - --json --report r.html {flags}"), b"rain");
         assert_eq!(members(&one.json()["clusters"][0]), ["rain"], "{flags}");
+    }
+}
+
+#[test]
+fn a_transformer_and_a_network_with_no_query_vector_serve_too() {
+    let folder = with_encoder("and");
+    for flags in ["--arch transformer --teacher encoder", "--arch ngram-lr --epochs 5"] {
+        folder.succeed(&format!("train data.csv {flags} --threads 1 --out model"));
+        assert_eq!(folder.succeed("cluster model data.csv --k 3 --json").json()["ari"], 1.0);
+        let found = folder.succeed("discover model data.csv --sure 1 --json").json();
+        assert!(found["clusters"][0]["nearest_intent"].is_string(), "{flags}: {found}");
     }
 }
 

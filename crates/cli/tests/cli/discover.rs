@@ -6,12 +6,12 @@ use calamine::{Data, Reader, Xlsx, open_workbook};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use serde_json::{Value, json};
 
-use crate::cluster::{members, with_model_and_encoder};
+use crate::cluster::{members, with_encoder};
 use crate::folder::{Folder, field};
 
 /// The rule makes the model sure of every query about rain, and of no other.
 fn with_new_topics() -> Folder {
-    let folder = with_model_and_encoder("track my parcel order a pizza now please today soon");
+    let folder = with_encoder("track my parcel order a pizza now please today soon");
     folder.write("rules.csv", "pattern,label,force\nrain,weather,yes\n");
     folder.train("data.csv --rules rules.csv");
     folder
@@ -126,14 +126,10 @@ fn a_named_cluster_becomes_an_intent_and_empty_rows_teach_nothing() {
     folder.run(&export).assert_says(1, "exporting would destroy it");
     assert_eq!(folder.read("new.jsonl"), named.as_bytes());
 
-    let rows_read = |flags: &str| {
-        let evaluation = folder.succeed(&format!("eval model {flags} --json")).json();
-        evaluation["rows"].clone()
-    };
     for mode in ["--multi-label", ""] {
         let trained = folder.train(&format!("data.csv new.jsonl --epochs 40 {mode}"));
         trained.assert_says(0, "exported rows that have no label are left out (4)");
-        assert_eq!(rows_read("new.jsonl"), 4);
+        assert_eq!(folder.succeed("eval model new.jsonl --json").json()["rows"], 4);
     }
     assert_eq!(field(&folder.predict("--threshold 0", "order a pizza"), "intent"), ["food"]);
 

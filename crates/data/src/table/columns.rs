@@ -88,7 +88,7 @@ impl<'a> Column<'a> {
         }
         if self.cells == Cells::Detail {
             let rank =
-                |at: usize| self.names.iter().position(|name| *name == comparable(&names[at]));
+                |at: usize| self.names.iter().position(|name| are_one_name(name, &names[at]));
             return Ok(found.into_iter().min_by_key(|&at| rank(at)));
         }
         if found.len() <= 1 {

@@ -32,7 +32,8 @@ impl WordCounts {
         Ok(Self { in_log: Frequencies::of(log, LOG_SAMPLE, &pipeline), pipeline })
     }
 
-    /// By `p ln(p / q)`, where a word is in `p` of the members and `q` of the log.
+    /// By `p ln²(p / q)`, where a word is in `p` of the members and `q` of the log. Without the
+    /// square, words such as "the" get in.
     pub fn telling(&self, members: &[&str]) -> Vec<String> {
         let Frequencies { counts, queries } =
             Frequencies::of(members, CLUSTER_SAMPLE, &self.pipeline);
@@ -40,7 +41,7 @@ impl WordCounts {
         let mut scored = Vec::from_iter(repeated.map(|(word, count)| {
             let in_log = self.in_log.counts.get(&word).unwrap_or(&1.0);
             let (p, q) = (count / queries, in_log / (self.in_log.queries + SMOOTHING));
-            (p * (p / q).ln(), word)
+            (p * (p / q).ln().max(0.0).powi(2), word)
         }));
         scored.retain(|(score, _)| *score > 0.0);
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
@@ -75,6 +76,6 @@ mod tests {
         let log = ["感冒怎么治疗？", "胃炎怎么治疗？", "苹果怎么吃？", "香蕉怎么吃？"].repeat(5);
         let members = [log[0], log[1], log[0], log[1]];
         let words = WordCounts::of(&log).unwrap().telling(&members);
-        assert_eq!(words, ["治疗", "怎么", "感冒", "胃炎"]);
+        assert_eq!(words, ["治疗", "感冒", "胃炎", "怎么"]);
     }
 }

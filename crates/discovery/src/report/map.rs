@@ -90,9 +90,9 @@ impl Dot {
     }
 
     /// Whether the two texts would overlap on a map of the full width, where a letter takes about
-    /// 0.75% and a line 3%. A wide character is three bytes, which errs on the safe side.
+    /// 0.9% and a line 3%. A wide character is three bytes, which errs on the safe side.
     fn covers(&self, other: &Self) -> bool {
-        let half_widths = 0.75 * (self.text.len() + other.text.len()) as f32 / 2.0;
+        let half_widths = 0.9 * (self.text.len() + other.text.len()) as f32 / 2.0;
         (self.place[0] - other.place[0]).abs() < half_widths
             && (self.place[1] - other.place[1]).abs() < 3.0
     }
