@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "P", default_value = "0.95", value_parser = parse_share)]
     sure: f32,
     /// The mean cosine at which groups join. A lower one gives fewer, broader clusters
-    #[arg(long, value_name = "C", default_value = "0.45", value_parser = parse_share)]
+    #[arg(long, value_name = "C", default_value = "0.4", value_parser = parse_share)]
     similarity: f32,
     /// The fewest queries in a cluster, counting repeats
     #[arg(long, value_name = "N", default_value = "3")]

@@ -17,7 +17,7 @@ fn with_new_topics() -> Folder {
     folder
 }
 
-const FLAGS: &str = "--encoder encoder --sure 1 --json";
+const FLAGS: &str = "--encoder encoder --sure 1 --similarity 0.45 --json";
 
 fn topic(opening: &str) -> Vec<String> {
     ["now", "please", "today", "soon"].map(|ending| format!("{opening} {ending}")).into()

@@ -51,7 +51,9 @@ fn read_piece(
                 None => query.push_str(word),
             }
         }
-        rows.push(columns, number, &[query.as_str().into(), labels.as_str().into()])?;
+        let mut cells = vec![query.as_str().into(), labels.as_str().into()];
+        cells.resize(columns.len(), "".into());
+        rows.push(columns, number, &cells)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use intent_classifier::Classifier;
 use super::describe::{commonest, describe};
 use super::group::{Group, assign_rest, groups_of};
 use super::{Clustering, Growth};
-use crate::grouping::{average_linkage, count, heaviest_first};
+use crate::grouping::{average_linkage, count, heaviest_first, part_twins};
 use crate::queries::{Match, Vectors, Verdict, verdicts};
 use crate::{DiscoveryError, Embedder, QueryLog};
 
@@ -81,6 +81,7 @@ fn candidates(
     options: DiscoverOptions,
 ) -> Vec<Option<usize>> {
     let mut group_of = average_linkage(&vectors.points, options.similarity);
+    part_twins(&vectors.points, &mut group_of);
     let mut seen = vec![0.0; count(&group_of)];
     for (group, &index) in group_of.iter().flatten().zip(&vectors.sample) {
         seen[*group] += log.queries[index].weight();

@@ -3,10 +3,9 @@
 use super::Clustering;
 use super::describe::describe;
 use super::group::{Group, assign_rest, groups_of};
+use crate::grouping::dbscan_at_best_radius;
 use crate::queries::Vectors;
-use crate::{
-    Agreement, DiscoveryError, Embedder, QueryLog, dbscan, hdbscan, kmeans, suggest_radius,
-};
+use crate::{Agreement, DiscoveryError, Embedder, QueryLog, dbscan, hdbscan, kmeans};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
@@ -47,10 +46,12 @@ pub fn cluster<'a>(
         }
         Method::KMeans { k } => (kmeans(points, k), None),
         Method::Hdbscan { least_size } => (hdbscan(&counted(), least_size as f32), None),
-        Method::Dbscan { least_size, radius } => {
-            let (points, least) = (counted(), least_size as f32);
-            let radius = radius.unwrap_or_else(|| suggest_radius(&points, least));
-            (dbscan(&points, radius, least), Some(radius))
+        Method::Dbscan { least_size, radius: Some(radius) } => {
+            (dbscan(&counted(), radius, least_size as f32), Some(radius))
+        }
+        Method::Dbscan { least_size, radius: None } => {
+            let (radius, group_of) = dbscan_at_best_radius(&counted(), least_size as f32);
+            (group_of, Some(radius))
         }
     };
 

@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::forest::Forest;
 use super::heaviest_first;
+use super::silhouette::silhouette;
 use crate::Points;
 
 /// Each point's cluster, numbered from the heaviest, or `None` for noise.
@@ -45,6 +46,21 @@ pub fn suggest_radius(points: &Points, least_weight: f32) -> f32 {
     let below_chord = |rank: usize| slope * rank as f32 - distances[rank];
     let knee = (0..distances.len()).max_by(|&a, &b| below_chord(a).total_cmp(&below_chord(b)));
     knee.map_or(0.0, |knee| distances[knee])
+}
+
+/// A radius, and its clusters. Where topics touch, the knee is wide enough to chain them all, so
+/// narrower ones are tried too, and the best silhouette wins.
+pub(crate) fn dbscan_at_best_radius(
+    points: &Points,
+    least_weight: f32,
+) -> (f32, Vec<Option<usize>>) {
+    let knee = suggest_radius(points, least_weight);
+    let tried = [0.55, 0.7, 0.85, 1.0].map(|share| {
+        let clusters = dbscan(points, share * knee, least_weight);
+        (silhouette(points, &clusters), share * knee, clusters)
+    });
+    let best = tried.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map(|(_, radius, clusters)| (radius, clusters)).unwrap_or_default()
 }
 
 /// For each point, the least radius that holds `least_weight`, or else all the points.

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::linkage::{cut, ward_links};
+use super::silhouette::silhouette;
 use super::{count, heaviest_first};
 use crate::Points;
 
@@ -36,29 +37,6 @@ pub fn kmeans(points: &Points, k: Option<usize>) -> Vec<Option<usize>> {
         group_of = next;
     }
     heaviest_first(&group_of, points.weights())
-}
-
-/// Rousseeuw's mean silhouette, on squared distances: the mean of those to a group's members is
-/// the one to its mean, plus its variance, so no pair is visited.
-fn silhouette(points: &Points, group_of: &[Option<usize>]) -> f32 {
-    let points = points.clone().weighted(vec![1.0; points.len()]);
-    let means = points.means(group_of, count(group_of));
-    let points = Points::euclidean(points.dimensions(), points.into_rows().into_iter().collect());
-    let mut variances = vec![0.0; means.len()];
-    for (index, group) in group_of.iter().flatten().enumerate() {
-        variances[*group] +=
-            points.distance(index, &means, *group).powi(2) / means.weights()[*group];
-    }
-    let scores = points.map_distances(&means, |index, distances| {
-        let own = group_of[index]?;
-        let to_members = |group: usize| distances[group].powi(2) + variances[group];
-        let size = means.weights()[own];
-        let within = (size > 1.0).then(|| to_members(own) * size / (size - 1.0))?;
-        let others = (0..means.len()).filter(|&group| group != own);
-        let between = others.map(to_members).reduce(f32::min)?;
-        Some((between - within) / between.max(within).max(f32::EPSILON))
-    });
-    scores.iter().flatten().sum::<f32>() / points.len() as f32
 }
 
 #[cfg(test)]

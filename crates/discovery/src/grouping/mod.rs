@@ -6,12 +6,16 @@ mod forest;
 mod hdbscan;
 mod kmeans;
 mod linkage;
+mod silhouette;
+mod twins;
 
 pub use agreement::Agreement;
+pub(crate) use dbscan::dbscan_at_best_radius;
 pub use dbscan::{dbscan, suggest_radius};
 pub use hdbscan::hdbscan;
 pub use kmeans::kmeans;
 pub(crate) use linkage::average_linkage;
+pub(crate) use twins::part_twins;
 
 /// Numbers the groups from 0, the heaviest first.
 pub(crate) fn heaviest_first(group_of: &[Option<usize>], weights: &[f32]) -> Vec<Option<usize>> {
