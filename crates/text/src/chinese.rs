@@ -1,4 +1,4 @@
-//! Chinese words and parts of speech, from jieba.
+//! Chinese words, their frequencies and their parts of speech, from jieba.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -19,6 +19,16 @@ const PARTS_OF_SPEECH: &str = "a ad ag an b bg c d df dg e en f g h i in j jn k 
 
 /// Lets jieba's hidden Markov model find words that its dictionary lacks.
 const GUESS_UNKNOWN_WORDS: bool = true;
+
+/// The sum of the counts in jieba's dictionary, which it does not expose.
+const DICTIONARY_TOTAL: f64 = 60_101_964.0;
+
+/// A word's share of general Chinese text, if jieba's dictionary has the word.
+pub fn chinese_word_frequency(word: &str) -> Option<f64> {
+    // What it suggests for a word that it has is the word's count, or a little more.
+    (word.starts_with(is_han) && JIEBA.has_word(word))
+        .then(|| JIEBA.suggest_freq(word) as f64 / DICTIONARY_TOTAL)
+}
 
 pub(crate) struct ChineseStage {
     segmentation: Segmentation,

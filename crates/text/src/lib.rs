@@ -33,11 +33,13 @@ mod tagger;
 mod tags;
 mod tokens;
 
+pub use chinese::chinese_word_frequency;
 pub use error::TextError;
 pub use lexicon::Lexicon;
 pub use ngrams::{CharNgrams, word_ngram_hashes};
 pub use normalise::normalise;
 pub use pipeline::Pipeline;
+pub use question_words::{QuestionKind, question_words};
 pub use rules::RuleSet;
 pub use segment::is_written_without_spaces;
 pub use settings::{Segmentation, TextSettings};

@@ -134,3 +134,11 @@ fn tokens_cover_all_visible_text_whatever_it_holds() {
         assert!(tokens.iter().all(|token| token.start < token.end && token.end <= length));
     }
 }
+
+#[test]
+fn jieba_knows_how_common_a_chinese_word_is() {
+    // Its dictionary counts this word 12,682 times.
+    let frequency = intent_text::chinese_word_frequency("原因").unwrap();
+    assert!((frequency - 2.11e-4).abs() < 1e-6, "{frequency}");
+    assert_eq!(intent_text::chinese_word_frequency("杭研"), None);
+}
