@@ -162,6 +162,18 @@ pub enum Problem {
     )]
     NotVectors,
 
+    #[error(
+        "expected a word and its count, as on the other lines; \
+         write a plain number, such as 1200, or delete the line"
+    )]
+    NotWordCount,
+
+    #[error(
+        "{} became {} here and {} earlier; keep one of the rows",
+        quoted(.proposed), quoted(.second), quoted(.first)
+    )]
+    TwoNames { proposed: String, first: String, second: String },
+
     #[error("{} is not a finite number; correct or remove this word", quoted(.0))]
     NotFinite(String),
 

@@ -26,6 +26,7 @@ mod tagged;
 mod taxonomy;
 mod unlabelled;
 mod vectors;
+mod word_counts;
 
 pub use error::{DataError, Problem};
 pub use excerpt::Examples;
@@ -41,6 +42,7 @@ pub use location::Location;
 pub use note::{Note, Noted};
 pub use rules::{RuleRow, read_rules};
 pub use tagged::{CorpusKind, TaggedCorpus, read_tagged};
-pub use taxonomy::read_taxonomy;
+pub use taxonomy::{read_renamings, read_taxonomy};
 pub use unlabelled::{LogOptions, LogRow, parse_time, read_log, read_unlabelled};
 pub use vectors::{WordVectors, read_vectors};
+pub use word_counts::read_word_counts;

@@ -43,3 +43,23 @@ pub fn read_taxonomy(path: &Path) -> Result<Noted<BTreeMap<String, String>>, Dat
     })?;
     Ok(Noted { value: parents, findings })
 }
+
+/// Maps each intent that was proposed in a mined taxonomy to the name that it now has there.
+pub fn read_renamings(path: &Path) -> Result<Noted<BTreeMap<String, String>>, DataError> {
+    // A row that a person added has nothing proposed.
+    let columns = [COLUMNS[0], Column::new(&["proposed"], Cells::Names)];
+    let mut names = BTreeMap::new();
+    let findings = table::read_noting(path, &columns, |_, [intent, proposed]| {
+        for proposed in proposed.split(table::LIST_SEPARATOR).map(str::trim) {
+            if !proposed.is_empty()
+                && let Some(first) = names.insert(proposed.to_owned(), intent.to_owned())
+                && first != intent
+            {
+                let (proposed, second) = (proposed.to_owned(), intent.to_owned());
+                return Err(Problem::TwoNames { proposed, first, second });
+            }
+        }
+        Ok(())
+    })?;
+    Ok(Noted { value: names, findings })
+}
