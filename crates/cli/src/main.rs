@@ -26,7 +26,7 @@ use clap::Parser;
 
 use crate::commands::{
     cluster, compare, cross_validate, discover, eval, inspect, predict, publish, rollout, sweep,
-    tagger, train, vectors,
+    tagger, taxonomy, train, vectors,
 };
 use crate::say::say;
 
@@ -53,6 +53,7 @@ enum Command {
     Sweep(sweep::Args),
     Tagger(tagger::Args),
     Vectors(vectors::Args),
+    Taxonomy(taxonomy::Args),
 }
 
 fn main() -> ExitCode {
@@ -70,6 +71,7 @@ fn main() -> ExitCode {
         Command::Sweep(args) => sweep::run(args),
         Command::Tagger(args) => tagger::run(args),
         Command::Vectors(args) => vectors::run(args),
+        Command::Taxonomy(args) => taxonomy::run(args),
     };
     outcome.unwrap_or_else(|error| {
         // A reader such as `head` has had all that it wants.

@@ -11,5 +11,6 @@ pub mod publish;
 pub mod rollout;
 pub mod sweep;
 pub mod tagger;
+pub mod taxonomy;
 pub mod train;
 pub mod vectors;

@@ -17,6 +17,7 @@ mod real_data;
 mod resuming;
 mod rollout;
 mod spinning;
+mod taxonomy;
 mod train;
 mod transformer;
 mod vectors;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::folder::Folder;
 
-fn folder_with_data() -> Folder {
+pub fn folder_with_data() -> Folder {
     let (folder, root) = (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
     symlink(root.join("../shared/data"), folder.path("data")).unwrap();
     symlink(root.join("models"), folder.path("models")).unwrap();
