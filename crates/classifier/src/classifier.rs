@@ -141,16 +141,13 @@ impl Classifier {
         mut each: impl FnMut(&'q str, Result<Assessment<'_>, QueryError>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut batch = BATCH.take().unwrap_or_default();
-        let mut assess = |queries: &[&'q str]| {
+        let assess = |queries: &[&'q str]| {
             batch.read(&self.encoder, queries, limits);
             let (features, outputs) = batch.work();
             self.executor.run_for(wanted, features, &mut |output| outputs.push(output, wanted))?;
             batch.report(&self.manifest, |index, assessment| each(queries[index], assessment))
         };
-        let result = match self.batch_size() {
-            1 => queries.into_iter().try_for_each(|query| assess(&[query])),
-            size => Vec::from_iter(queries).chunks(size).try_for_each(assess),
-        };
+        let result = Vec::from_iter(queries).chunks(self.batch_size()).try_for_each(assess);
         BATCH.set(Some(batch));
         result
     }

@@ -3,13 +3,20 @@ use std::sync::Arc;
 
 use intent_model::{Executor, ExecutorError, Features, Model, Output, Precision, Table, Wanted};
 
-use crate::front::{Front, FrontScratch, embed, folded_dense_layers};
+use crate::front::{Front, FrontScratch, all_words, embed, folded_dense_layers};
 use crate::head::{Head, HeadScratch};
 use crate::kernels::{InstructionSet, Matrix, Operands, Target};
 use crate::layer::{Mixer, projection_columns};
+use crate::projected::Projected;
 use crate::readout::{Readout, ReadoutScratch};
 use crate::recurrence::RecurrenceScratch;
-use crate::rows::{Projected, Rows};
+use crate::rows::{Rows, Span};
+
+/// The most queries that share one reading of each matrix.
+const BATCH_QUERIES: usize = 32;
+
+/// The tokens that go through the layers together, few enough for their rows to stay in cache.
+const GROUP_TOKENS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct EngineOptions {
@@ -41,6 +48,7 @@ pub struct Engine {
     readouts: Vec<Readout>,
     query_width: usize,
     head: Head,
+    group_tokens: usize,
     nanos_a_token: u64,
 }
 
@@ -59,9 +67,10 @@ enum Projector {
 
 #[derive(Default)]
 struct Scratch {
+    spans: Vec<Span>,
     tokens: Rows,
     projected: Rows,
-    query_vector: Rows,
+    query_vectors: Rows,
     operands: Operands,
     front: FrontScratch,
     recurrence: RecurrenceScratch,
@@ -94,8 +103,12 @@ impl Engine {
         let readouts: Vec<Readout> =
             (0..spec.readouts.len()).map(|index| Readout::new(model, index, target)).collect();
         let head = Head::new(model, target);
+        // Tokens that only look rows up have no weights to share, and are faster in the nearest cache.
+        let multiplies_every_token = stages.len() > 1
+            || stages.iter().any(|stage| matches!(stage.mixer, Mixer::Recurrent(_)));
         Self {
             target,
+            group_tokens: if multiplies_every_token { GROUP_TOKENS } else { 0 },
             words: model.weights().words.clone(),
             tags: dimensions.tags,
             nanos_a_token: stages.iter().map(Stage::estimated_nanos).sum::<u64>()
@@ -108,60 +121,93 @@ impl Engine {
         }
     }
 
-    fn forward<'s>(&self, query: &Features, scratch: &'s mut Scratch) -> Output<'s> {
-        let isa = self.target.isa;
-        scratch.query_vector.reshape_unpadded(1, self.query_width);
+    fn forward(
+        &self,
+        queries: &[Features],
+        scratch: &mut Scratch,
+        each: &mut dyn FnMut(Output<'_>),
+    ) {
+        scratch.query_vectors.reshape_unpadded(queries.len(), self.query_width);
         scratch.readout.attention.clear();
+        let mut done = 0;
+        while done < queries.len() {
+            let count = self.span_a_group(&queries[done..], &mut scratch.spans);
+            self.pool_group(&queries[done..][..count], done, scratch);
+            done += count;
+        }
 
+        let Scratch { query_vectors, operands, readout, head, .. } = scratch;
+        let logits = self.head.logits(self.target.isa, queries, query_vectors, head, operands);
+        let mut attention = readout.attention.as_slice();
+        for (index, query) in queries.iter().enumerate() {
+            each(Output {
+                logits: logits.row(index),
+                query_vector: query_vectors.row(index),
+                attention: attention.split_off(..query.len()).unwrap_or_default(),
+            });
+        }
+    }
+
+    /// Lays the first query's tokens, and those of as many more as fit, end to end. Counts them.
+    fn span_a_group(&self, queries: &[Features], spans: &mut Vec<Span>) -> usize {
+        spans.clear();
+        let mut start = 0;
+        for query in queries {
+            let end = start + query.len();
+            if start > 0 && end > self.group_tokens {
+                break;
+            }
+            spans.push(start..end);
+            start = end;
+        }
+        spans.len()
+    }
+
+    /// Fills a query vector for each of `group`, from the one at `first` on.
+    fn pool_group(&self, group: &[Features], first: usize, scratch: &mut Scratch) {
         if self.readouts.iter().any(|readout| readout.layer == 0) {
-            self.token_features(query, &mut scratch.tokens);
-            self.read_out(0, scratch);
+            self.token_features(group, &mut scratch.tokens);
+            self.read_out(0, first, scratch);
         }
         for stage in &self.stages {
-            let Scratch { tokens, projected, operands, front, recurrence, .. } = scratch;
+            let Scratch { spans, tokens, projected, operands, front, recurrence, .. } = scratch;
             let projected = match &stage.projector {
-                Projector::Tokens(folded) => folded.project(query, front, operands),
+                Projector::Tokens(folded) => folded.project(group, front, operands),
                 Projector::PreviousLayer(matrix) => {
                     matrix.apply(tokens, projected, operands);
                     Projected::Computed(projected)
                 }
             };
-            stage.mixer.mix(isa, projected, tokens, recurrence, operands);
-            self.read_out(stage.layer, scratch);
-        }
-
-        let Scratch { query_vector, operands, readout, head, .. } = scratch;
-        Output {
-            logits: self.head.logits(isa, query, query_vector, head, operands),
-            query_vector: query_vector.row(0),
-            attention: &readout.attention,
+            stage.mixer.mix(self.target.isa, projected, spans, tokens, recurrence, operands);
+            self.read_out(stage.layer, first, scratch);
         }
     }
 
     /// Layer 0: each word's vector, then a 1 for each of its tags.
-    fn token_features(&self, query: &Features, tokens: &mut Rows) {
-        tokens.reshape_unpadded(query.len(), self.words.width() + self.tags);
-        embed(self.target.isa, &self.words, query.words(), tokens);
-        for (token, word) in query.words().enumerate() {
+    fn token_features(&self, group: &[Features], tokens: &mut Rows) {
+        let count = group.iter().map(Features::len).sum();
+        tokens.reshape_unpadded(count, self.words.width() + self.tags);
+        embed(self.target.isa, &self.words, all_words(group), tokens);
+        if self.tags == 0 {
+            return;
+        }
+        for (token, word) in all_words(group).enumerate() {
             for tag in word.tags.iter() {
                 tokens.row_mut(token)[self.words.width() + tag.index()] = 1.0;
             }
         }
     }
 
-    /// Fills the parts of the query vector that come from `layer`, now in `scratch.tokens`.
-    fn read_out(&self, layer: usize, scratch: &mut Scratch) {
+    /// Fills the parts of the query vectors that come from `layer`, now in `scratch.tokens`.
+    fn read_out(&self, layer: usize, first: usize, scratch: &mut Scratch) {
+        let Scratch { spans, tokens, query_vectors, operands, readout: own, .. } = scratch;
         let mut start = 0;
         for readout in &self.readouts {
             if readout.layer == layer {
-                let pooled = &mut scratch.query_vector.row_mut(0)[start..][..readout.width];
-                readout.pool(
-                    self.target.isa,
-                    &scratch.tokens,
-                    pooled,
-                    &mut scratch.readout,
-                    &mut scratch.operands,
-                );
+                let vectors = query_vectors.padded_mut()[first * self.query_width..]
+                    .chunks_exact_mut(self.query_width);
+                let pooled = spans.iter().cloned().zip(vectors.map(|vector| &mut vector[start..]));
+                readout.pool(self.target.isa, tokens, pooled, own, operands);
             }
             start += readout.width;
         }
@@ -186,15 +232,15 @@ impl Executor for Engine {
         each: &mut dyn FnMut(Output<'_>),
     ) -> Result<(), ExecutorError> {
         let mut scratch = SCRATCH.take().unwrap_or_default();
-        for query in queries {
-            each(self.forward(query, &mut scratch));
+        for batch in queries.chunks(BATCH_QUERIES) {
+            self.forward(batch, &mut scratch, each);
         }
         SCRATCH.set(Some(scratch));
         Ok(())
     }
 
     fn batch_size(&self) -> usize {
-        1
+        BATCH_QUERIES
     }
 
     fn estimated_nanos(&self, tokens: usize) -> u64 {

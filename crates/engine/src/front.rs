@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use intent_model::{Activation, Features, Layer, Model, Precision, Table, Word};
 
+use crate::folded::Folded;
 use crate::kernels::{InstructionSet, Matrix, Operands, Target, activate, add, prefetch};
 use crate::layer::projection_columns;
-use crate::rows::{Projected, Rows, Source};
+use crate::projected::{Projected, Source};
+use crate::rows::Rows;
 
 /// Words folded by one product, few enough to stay in cache.
 const FOLD_BATCH: usize = 32;
@@ -16,8 +18,7 @@ pub struct Front {
     words: Arc<Table>,
     /// For the words that are not folded.
     projection: Projection,
-    /// The projections of the most frequent words, a row each.
-    folded: Rows,
+    folded: Folded,
     /// What each tag adds to a token's projection, a row each.
     tags: Rows,
 }
@@ -26,7 +27,6 @@ pub struct Front {
 pub struct FrontScratch {
     words: ProjectionScratch,
     sources: Vec<Source>,
-    tagged: Rows,
 }
 
 #[derive(Default)]
@@ -88,9 +88,9 @@ impl Projection {
 impl Front {
     pub fn new(model: &Model, target: Target, fold_budget: usize) -> Self {
         let projection = Projection::new(model, target);
-        let affordable = fold_budget / (projection.last.outputs() * size_of::<f32>());
-        let folded =
-            fold(model, target.isa, affordable.min(model.encoder().vocabulary().word_count()));
+        let affordable =
+            Folded::rows_within(fold_budget, target.precision, projection.last.outputs());
+        let folded = fold(model, target, affordable.min(model.encoder().vocabulary().word_count()));
         Self {
             words: model.weights().words.clone(),
             projection,
@@ -109,53 +109,78 @@ impl Front {
         dense.chain([&self.projection.last]).map(Matrix::estimated_nanos).sum()
     }
 
+    /// A row for each token of each query.
     pub fn project<'a>(
         &'a self,
-        query: &Features,
+        queries: &[Features],
         scratch: &'a mut FrontScratch,
         operands: &mut Operands,
     ) -> Projected<'a> {
-        let FrontScratch { words, sources, tagged } = scratch;
+        let FrontScratch { words, sources } = scratch;
         let folded_row = |word: &Word<'_>| {
             word.known.map(|row| row as usize).filter(|&row| row < self.folded.len())
         };
 
         sources.clear();
         let mut unfolded = 0;
-        for word in query.words() {
-            sources.push(folded_row(&word).map_or(Source::Computed(unfolded), Source::Folded));
-            unfolded += usize::from(folded_row(&word).is_none());
-        }
+        all_words(queries).for_each(|word| match folded_row(&word) {
+            Some(row) => {
+                self.folded.row(row).prefetch();
+                sources.push(Source::Folded(row));
+            }
+            None => {
+                sources.push(Source::Computed(unfolded));
+                unfolded += 1;
+            }
+        });
         if unfolded > 0 {
             words.input.reshape_unpadded(unfolded, self.words.width());
-            let on_the_spot = query.words().filter(|word| folded_row(word).is_none());
+            let on_the_spot = all_words(queries).filter(|word| folded_row(word).is_none());
             embed(self.projection.isa, &self.words, on_the_spot, &mut words.input);
             self.projection.apply(words, operands);
         }
-        let projected =
-            Projected::Gathered { folded: &self.folded, computed: &words.output, sources };
-        if self.tags.len() == 0 {
-            return projected;
+        if self.tags.len() > 0 {
+            self.add_tags(queries, sources, unfolded, &mut words.output);
         }
-        self.add_tags(query, projected, tagged);
-        Projected::Computed(tagged)
+        Projected::Gathered { folded: &self.folded, computed: &words.output, sources }
     }
 
-    fn add_tags(&self, query: &Features, projected: Projected<'_>, tagged: &mut Rows) {
-        tagged.reshape_unpadded(query.len(), self.tags.width());
-        self.projection.isa.vectorise(
-            #[inline(always)]
-            || {
-                for (token, word) in query.words().enumerate() {
-                    let row = tagged.row_mut(token);
-                    row.copy_from_slice(projected.row(token));
+    /// A folded word with tags gets a row of its own, after the `used` rows of `computed`.
+    fn add_tags(
+        &self,
+        queries: &[Features],
+        sources: &mut [Source],
+        mut used: usize,
+        computed: &mut Rows,
+    ) {
+        let last = &self.projection.last;
+        computed.reshape(sources.len(), last.outputs(), last.stride());
+        let tagged = all_words(queries).zip(sources).filter(|(word, _)| !word.tags.is_empty());
+        for (word, source) in tagged {
+            self.projection.isa.vectorise(
+                #[inline(always)]
+                || {
+                    let row = match *source {
+                        Source::Computed(row) => row,
+                        Source::Folded(folded) => {
+                            self.folded.row(folded).copy_to(computed.row_mut(used));
+                            used += 1;
+                            used - 1
+                        }
+                    };
+                    *source = Source::Computed(row);
                     for tag in word.tags.iter() {
-                        add(row, self.tags.row(tag.index()));
+                        add(computed.row_mut(row), self.tags.row(tag.index()));
                     }
-                }
-            },
-        );
+                },
+            );
+        }
     }
+}
+
+#[inline(always)]
+pub fn all_words(queries: &[Features]) -> impl Iterator<Item = Word<'_>> + Clone {
+    queries.iter().flat_map(Features::words)
 }
 
 /// Fills each row of `vectors` with a word's vector, followed by zeros.
@@ -166,25 +191,26 @@ pub fn embed<'a>(
     vectors: &mut Rows,
 ) {
     words.clone().flat_map(|word| word.rows).for_each(|&row| prefetch(table.values(row)));
-    isa.vectorise(
-        #[inline(always)]
-        || {
-            vectors.padded_mut().fill(0.0);
-            for (index, word) in words.enumerate() {
+    vectors.padded_mut().fill(0.0);
+    words.enumerate().for_each(|(index, word)| {
+        let vector = vectors.row_mut(index);
+        isa.vectorise(
+            #[inline(always)]
+            || {
                 for &row in word.rows {
-                    table.add_row(row, word.weight, vectors.row_mut(index));
+                    table.add_row(row, word.weight, vector);
                 }
-            }
-        },
-    );
+            },
+        );
+    });
 }
 
 /// Projects the first `count` words. It is done once, so it is done in f32.
-fn fold(model: &Model, isa: InstructionSet, count: usize) -> Rows {
+fn fold(model: &Model, Target { isa, precision }: Target, count: usize) -> Folded {
     let projection = Projection::new(model, Target { isa, precision: Precision::F32 });
     let table = &model.weights().words;
-    let (mut folded, mut scratch, mut operands) = <(Rows, ProjectionScratch, Operands)>::default();
-    folded.reshape_unpadded(count, projection.last.outputs());
+    let (mut scratch, mut operands) = <(ProjectionScratch, Operands)>::default();
+    let mut folded = Folded::new(precision, count, projection.last.outputs());
 
     for batch in Vec::from_iter(0..count as u32).chunks(FOLD_BATCH) {
         let words = batch.chunks(1).map(|rows| Word {
@@ -197,7 +223,7 @@ fn fold(model: &Model, isa: InstructionSet, count: usize) -> Rows {
         embed(isa, table, words, &mut scratch.input);
         projection.apply(&mut scratch, &mut operands);
         for (&word, row) in batch.iter().zip(scratch.output.iter()) {
-            folded.row_mut(word as usize).copy_from_slice(row);
+            folded.set(isa, word as usize, row);
         }
     }
     folded

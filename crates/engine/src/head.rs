@@ -6,6 +6,7 @@ use std::sync::Arc;
 use intent_model::{Activation, Features, Model, Part, Precision, Table};
 
 use crate::kernels::{InstructionSet, Matrix, Operands, Target, activate};
+use crate::rescoring::Rescorer;
 use crate::rows::Rows;
 
 pub struct Head {
@@ -13,6 +14,7 @@ pub struct Head {
     bag: Arc<Table>,
     /// Each later matrix, with the activation before it.
     rest: Vec<(Activation, Matrix)>,
+    rescorer: Option<Rescorer>,
 }
 
 #[derive(Default)]
@@ -23,8 +25,9 @@ pub struct HeadScratch {
 
 impl Head {
     pub fn new(model: &Model, mut target: Target) -> Self {
-        // Rounding here goes straight into the logits, and the head runs only once a query.
-        if target.precision == Precision::Int8 {
+        let rescorer = Rescorer::new(model, target.precision);
+        // Rounding here goes straight into the logits.
+        if target.precision == Precision::Int8 && rescorer.is_none() {
             target.precision = Precision::Int16;
         }
         let matrix =
@@ -34,6 +37,7 @@ impl Head {
             first: matrix(0),
             bag: model.weights().bag.clone(),
             rest: hidden.map(|(dense, index)| (dense.activation, matrix(index))).collect(),
+            rescorer,
         }
     }
 
@@ -50,22 +54,27 @@ impl Head {
         if self.bag.rows() == 0 { 0 } else { self.bag.width() as u64 }
     }
 
+    /// A row for each query.
     pub fn logits<'s>(
         &self,
         isa: InstructionSet,
-        query: &Features,
-        query_vector: &Rows,
+        queries: &[Features],
+        query_vectors: &Rows,
         scratch: &'s mut HeadScratch,
         operands: &mut Operands,
-    ) -> &'s [f32] {
+    ) -> &'s Rows {
         let HeadScratch { current, next } = scratch;
-        self.first.apply(query_vector, current, operands);
-        let (rows, weight) = query.bag();
+        self.first.apply(query_vectors, current, operands);
         isa.vectorise(
             #[inline(always)]
             || {
-                for &row in rows {
-                    self.bag.add_row(row, weight, current.row_mut(0));
+                for (index, (rows, weight)) in queries.iter().map(Features::bag).enumerate() {
+                    for &row in rows {
+                        self.bag.add_row(row, weight, current.row_mut(index));
+                    }
+                    if let Some(rescorer) = &self.rescorer {
+                        rescorer.rescore(query_vectors.row(index), current.row_mut(index));
+                    }
                 }
             },
         );
@@ -74,6 +83,6 @@ impl Head {
             matrix.apply(current, next, operands);
             mem::swap(current, next);
         }
-        current.row(0)
+        current
     }
 }

@@ -1,10 +1,11 @@
 //! A layer as a projection of each token, and a mixing of those projections.
 
-use intent_model::{Dense, Layer, Model, Part};
+use intent_model::{Dense, Layer, Model, Part, Pooling};
 
 use crate::kernels::{Convolve, InstructionSet, Matrix, Operands, Target, activate};
+use crate::projected::Projected;
 use crate::recurrence::{Recurrence, RecurrenceScratch, gate_columns};
-use crate::rows::{Projected, Rows};
+use crate::rows::{Rows, Span};
 
 /// The weights and bias of each output of a layer's projection, in the order that its
 /// [`Mixer`] reads them.
@@ -41,17 +42,21 @@ pub fn projection_columns(
 
 pub enum Mixer {
     Dense(Dense),
-    Convolution { widths: Vec<usize>, filters: usize },
+    Convolution { widths: Vec<usize>, filters: usize, pools: bool },
     Recurrent(Recurrence),
 }
 
 impl Mixer {
     pub fn new(model: &Model, index: usize, target: Target) -> Self {
-        let layer = &model.manifest().network.layers[index];
+        let spec = &model.manifest().network;
+        let layer = &spec.layers[index];
         match *layer {
             Layer::Dense(dense) => Self::Dense(dense),
             Layer::Convolution { ref widths, filters } => {
-                Self::Convolution { widths: widths.clone(), filters }
+                let mut readouts = spec.readouts.iter().filter(|it| it.layer == index + 1);
+                let pools = index + 1 == spec.layers.len()
+                    && readouts.all(|readout| readout.pooling == Pooling::Max);
+                Self::Convolution { widths: widths.clone(), filters, pools }
             }
             Layer::Recurrent { cell, units, .. } => {
                 let state = |&way| (way, &model.weights().parts[&Part::RecurrentState(index, way)]);
@@ -72,10 +77,13 @@ impl Mixer {
         }
     }
 
+    /// A layer of which only the maxima are read leaves a row of them for each query, and shrinks
+    /// `spans` to those.
     pub fn mix(
         &self,
         isa: InstructionSet,
         projected: Projected<'_>,
+        spans: &mut [Span],
         output: &mut Rows,
         scratch: &mut RecurrenceScratch,
         operands: &mut Operands,
@@ -83,16 +91,24 @@ impl Mixer {
         match self {
             Self::Dense(Dense { units, activation }) => {
                 output.reshape(projected.len(), *units, units.next_multiple_of(isa.lanes()));
-                for token in 0..projected.len() {
-                    output.row_mut(token).copy_from_slice(projected.row(token));
-                }
+                isa.vectorise(
+                    #[inline(always)]
+                    || {
+                        for token in 0..projected.len() {
+                            projected.row(token).copy_to(output.row_mut(token));
+                        }
+                    },
+                );
                 activate(isa, *activation, output.padded_mut());
             }
-            Self::Convolution { widths, filters } => {
-                Convolve { widths, filters: *filters, projected, output }.apply(isa)
+            &Self::Convolution { ref widths, filters, pools } => {
+                Convolve { widths, filters, pools, projected, spans, output }.apply(isa);
+                if pools {
+                    spans.iter_mut().zip(0..).for_each(|(span, row)| *span = row..row + 1);
+                }
             }
             Self::Recurrent(recurrence) => {
-                recurrence.run(isa, projected, output, scratch, operands)
+                recurrence.run(isa, projected, spans, output, scratch, operands)
             }
         }
     }

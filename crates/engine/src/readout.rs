@@ -7,7 +7,7 @@ use rten_vecmath::Softmax;
 use crate::kernels::{
     InstructionSet, Matrix, Maximum, Operands, Target, activate, add_scaled, dot,
 };
-use crate::rows::Rows;
+use crate::rows::{Rows, Span};
 
 pub struct Readout {
     pub layer: usize,
@@ -26,7 +26,7 @@ enum Pool {
 #[derive(Default)]
 pub struct ReadoutScratch {
     keys: Rows,
-    /// A weight for each token, if the network has attention.
+    /// A weight for each token pooled so far, if the network has attention.
     pub attention: Vec<f32>,
 }
 
@@ -55,11 +55,12 @@ impl Readout {
         }
     }
 
-    pub fn pool(
+    /// Fills the first `width` values of each of `pooled` from the tokens in its span.
+    pub fn pool<'a>(
         &self,
         isa: InstructionSet,
         tokens: &Rows,
-        pooled: &mut [f32],
+        pooled: impl Iterator<Item = (Span, &'a mut [f32])>,
         scratch: &mut ReadoutScratch,
         operands: &mut Operands,
     ) {
@@ -68,34 +69,37 @@ impl Readout {
             key.apply(tokens, keys, operands);
             activate(isa, Activation::Tanh, keys.padded_mut());
         }
-        isa.vectorise(
-            #[inline(always)]
-            || match &self.pool {
-                Pool::Max => Maximum { rows: tokens, highest: pooled }.find(isa),
-                Pool::Mean => weighted_sum(pooled, tokens, |_| 1.0 / tokens.len() as f32),
-                Pool::Sum => weighted_sum(pooled, tokens, |_| 1.0),
-                Pool::Last { backward_width } => {
-                    let forward = self.width - backward_width;
-                    pooled[..forward].copy_from_slice(&tokens.row(tokens.len() - 1)[..forward]);
-                    pooled[forward..].copy_from_slice(&tokens.row(0)[forward..]);
-                }
-                Pool::Attention { score, .. } => {
-                    attention.clear();
-                    for key in keys.iter() {
-                        attention.push(dot(key, score));
+        for (span, pooled) in pooled {
+            let (pooled, count) = (&mut pooled[..self.width], span.len());
+            isa.vectorise(
+                #[inline(always)]
+                || match &self.pool {
+                    Pool::Max => Maximum { rows: tokens, span, highest: pooled }.find(isa),
+                    Pool::Mean => weighted_sum(pooled, tokens, span, |_| 1.0 / count as f32),
+                    Pool::Sum => weighted_sum(pooled, tokens, span, |_| 1.0),
+                    Pool::Last { backward_width } => {
+                        let forward = self.width - backward_width;
+                        pooled[..forward].copy_from_slice(&tokens.row(span.end - 1)[..forward]);
+                        pooled[forward..].copy_from_slice(&tokens.row(span.start)[forward..]);
                     }
-                    Softmax::new_mut(attention).dispatch();
-                    weighted_sum(pooled, tokens, |token| attention[token]);
-                }
-            },
-        );
+                    Pool::Attention { score, .. } => {
+                        let earlier = attention.len();
+                        for token in span.clone() {
+                            attention.push(dot(keys.row(token), score));
+                        }
+                        let weights = Softmax::new_mut(&mut attention[earlier..]).dispatch();
+                        weighted_sum(pooled, tokens, span, |position| weights[position]);
+                    }
+                },
+            );
+        }
     }
 }
 
 #[inline(always)]
-fn weighted_sum(sum: &mut [f32], tokens: &Rows, weight: impl Fn(usize) -> f32) {
+fn weighted_sum(sum: &mut [f32], tokens: &Rows, span: Span, weight: impl Fn(usize) -> f32) {
     sum.fill(0.0);
-    for token in 0..tokens.len() {
-        add_scaled(sum, weight(token), tokens.row(token));
+    for (position, token) in span.enumerate() {
+        add_scaled(sum, weight(position), tokens.row(token));
     }
 }

@@ -1,9 +1,12 @@
 //! The part of a recurrent layer that cannot be folded: the product with its own state.
 
+use std::cmp::Reverse;
+
 use intent_model::{Cell, Direction, Linear};
 
-use crate::kernels::{InstructionSet, Matrix, Operands, Step, Target, prefetch};
-use crate::rows::{Projected, Rows};
+use crate::kernels::{InstructionSet, Matrix, Operands, Step, Target};
+use crate::projected::Projected;
+use crate::rows::{Rows, Span};
 
 pub struct Recurrence {
     cell: Cell,
@@ -13,6 +16,7 @@ pub struct Recurrence {
 
 #[derive(Default)]
 pub struct RecurrenceScratch {
+    longest_first: Vec<Span>,
     hidden: Rows,
     memory: Rows,
     from_state: Rows,
@@ -54,42 +58,49 @@ impl Recurrence {
             .sum()
     }
 
-    /// `projected` has each pass's input product, end to end.
+    /// `projected` has each pass's input product, end to end. The queries take each step together,
+    /// so that they share one reading of the weights.
     pub fn run(
         &self,
         isa: InstructionSet,
         projected: Projected<'_>,
+        spans: &[Span],
         output: &mut Rows,
         scratch: &mut RecurrenceScratch,
         operands: &mut Operands,
     ) {
-        let RecurrenceScratch { hidden, memory, from_state } = scratch;
-        let (tokens, units) = (projected.len(), self.units);
-        output.reshape_unpadded(tokens, self.passes.len() * units);
+        let RecurrenceScratch { longest_first, hidden, memory, from_state } = scratch;
+        let units = self.units;
+        output.reshape_unpadded(projected.len(), self.passes.len() * units);
+        spans.clone_into(longest_first);
+        longest_first.sort_unstable_by_key(|span| Reverse(span.len()));
 
         for (pass, (direction, state)) in self.passes.iter().enumerate() {
             for rows in [&mut *hidden, &mut *memory] {
-                rows.reshape(1, units, units.next_multiple_of(isa.lanes()));
+                rows.reshape(spans.len(), units, units.next_multiple_of(isa.lanes()));
                 rows.padded_mut().fill(0.0);
             }
-            for step in 0..tokens {
-                let token = match direction {
-                    Direction::Forward => step,
-                    Direction::Backward => tokens - 1 - step,
-                };
-                let from_input = &projected.row(token)[pass * state.outputs()..][..state.outputs()];
-                prefetch(from_input);
-                let from_state = if step == 0 {
-                    state.bias()
-                } else {
+            for step in 0..longest_first[0].len() {
+                hidden.truncate(longest_first.partition_point(|span| span.len() > step));
+                if step > 0 {
                     state.apply(hidden, from_state, operands);
-                    from_state.row(0)
-                };
-
-                let (cell, memory) = (self.cell, memory.padded_mut());
-                Step { cell, from_input, from_state, hidden: hidden.padded_mut(), memory }
-                    .take(isa);
-                output.row_mut(token)[pass * units..][..units].copy_from_slice(hidden.row(0));
+                }
+                for (query, span) in longest_first[..hidden.len()].iter().enumerate() {
+                    let token = match direction {
+                        Direction::Forward => span.start + step,
+                        Direction::Backward => span.end - 1 - step,
+                    };
+                    let step = Step {
+                        cell: self.cell,
+                        from_input: projected.row(token).skip(pass * state.outputs()),
+                        from_state: if step == 0 { state.bias() } else { from_state.row(query) },
+                        hidden: hidden.padded_row_mut(query),
+                        memory: memory.padded_row_mut(query),
+                    };
+                    step.take(isa);
+                    let output = &mut output.row_mut(token)[pass * units..][..units];
+                    output.copy_from_slice(hidden.row(query));
+                }
             }
         }
     }

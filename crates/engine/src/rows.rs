@@ -1,4 +1,9 @@
+use std::ops::Range;
+
 use aligned_vec::AVec;
+
+/// The rows that hold one query's tokens.
+pub type Span = Range<usize>;
 
 /// A reusable matrix of activations, with a row for each token.
 ///
@@ -18,7 +23,7 @@ impl Default for Rows {
 }
 
 impl Rows {
-    /// Leaves the values unspecified. Allocates only to grow past its largest size so far.
+    /// Moves no value. Allocates only to grow past its largest size so far.
     #[inline]
     pub fn reshape(&mut self, len: usize, width: usize, stride: usize) {
         (self.len, self.width, self.stride) = (len, width, stride.max(1));
@@ -30,6 +35,12 @@ impl Rows {
     #[inline]
     pub fn reshape_unpadded(&mut self, len: usize, width: usize) {
         self.reshape(len, width, width);
+    }
+
+    /// Keeps the first `len` rows as they are.
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 
     #[inline]
@@ -53,6 +64,11 @@ impl Rows {
     }
 
     #[inline(always)]
+    pub fn padded_row_mut(&mut self, index: usize) -> &mut [f32] {
+        &mut self.values[index * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = &[f32]> {
         (0..self.len).map(|index| self.row(index))
     }
@@ -61,39 +77,5 @@ impl Rows {
     #[inline(always)]
     pub fn padded_mut(&mut self) -> &mut [f32] {
         &mut self.values[..self.len * self.stride]
-    }
-}
-
-/// Each token's projection, read where it lies: in the folded table, or among rows just computed.
-#[derive(Clone, Copy)]
-pub enum Projected<'a> {
-    Computed(&'a Rows),
-    Gathered { folded: &'a Rows, computed: &'a Rows, sources: &'a [Source] },
-}
-
-#[derive(Clone, Copy)]
-pub enum Source {
-    Folded(usize),
-    Computed(usize),
-}
-
-impl<'a> Projected<'a> {
-    #[inline(always)]
-    pub fn len(self) -> usize {
-        match self {
-            Self::Computed(rows) => rows.len(),
-            Self::Gathered { sources, .. } => sources.len(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn row(self, token: usize) -> &'a [f32] {
-        match self {
-            Self::Computed(rows) => rows.row(token),
-            Self::Gathered { folded, computed, sources } => match sources[token] {
-                Source::Folded(row) => folded.row(row),
-                Source::Computed(row) => computed.row(row),
-            },
-        }
     }
 }

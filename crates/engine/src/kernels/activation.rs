@@ -41,16 +41,25 @@ const SATURATED: f32 = 7.0;
 
 #[inline(always)]
 pub fn tanh<I: Isa>(isa: I, x: I::F32) -> I::F32 {
-    let ops = isa.f32();
-    let x = ops.clamp(x, ops.splat(-SATURATED), ops.splat(SATURATED));
-    let square = ops.mul(x, x);
-    ops.div(ops.mul(x, polynomial(isa, P, square)), polynomial(isa, Q, square))
+    odd_ratio(isa, P, Q, SATURATED, x)
+}
+
+/// A half plus half of tanh(x / 2), with both halvings in the coefficients.
+#[inline(always)]
+pub fn sigmoid<I: Isa>(isa: I, x: I::F32) -> I::F32 {
+    const fn of_half([a, b, c, d]: [f32; 4], factor: f32) -> [f32; 4] {
+        [a * factor / 64.0, b * factor / 16.0, c * factor / 4.0, d * factor]
+    }
+    let (p, q) = const { (of_half(P, 0.25), of_half(Q, 1.0)) };
+    isa.f32().add(odd_ratio(isa, p, q, 2.0 * SATURATED, x), isa.f32().splat(0.5))
 }
 
 #[inline(always)]
-pub fn sigmoid<I: Isa>(isa: I, x: I::F32) -> I::F32 {
-    let (ops, half) = (isa.f32(), isa.f32().splat(0.5));
-    ops.mul_add(tanh(isa, ops.mul(x, half)), half, half)
+fn odd_ratio<I: Isa>(isa: I, p: [f32; 4], q: [f32; 4], limit: f32, x: I::F32) -> I::F32 {
+    let ops = isa.f32();
+    let x = ops.clamp(x, ops.splat(-limit), ops.splat(limit));
+    let square = ops.mul(x, x);
+    ops.div(ops.mul(x, polynomial(isa, p, square)), polynomial(isa, q, square))
 }
 
 #[inline(always)]

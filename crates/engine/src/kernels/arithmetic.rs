@@ -6,13 +6,8 @@ use rten_simd::ops::{NumOps, ToFloat};
 use super::dot::IntegerDot;
 
 pub trait Arithmetic {
-    /// Adds the products of the values packed in each lane of `N` words.
-    fn multiply_add<I: IntegerDot, const N: usize>(
-        isa: I,
-        sum: I::I32,
-        x: [I::I32; N],
-        w: [I::I32; N],
-    ) -> I::I32;
+    /// Adds the products of the values packed in each lane.
+    fn multiply_add<I: IntegerDot>(isa: I, sum: I::I32, x: I::I32, w: I::I32) -> I::I32;
 
     #[inline(always)]
     fn to_float<I: IntegerDot>(isa: I, sum: I::I32) -> I::F32 {
@@ -26,44 +21,24 @@ pub struct F32;
 
 impl Arithmetic for Int8 {
     #[inline(always)]
-    fn multiply_add<I: IntegerDot, const N: usize>(
-        isa: I,
-        sum: I::I32,
-        x: [I::I32; N],
-        w: [I::I32; N],
-    ) -> I::I32 {
+    fn multiply_add<I: IntegerDot>(isa: I, sum: I::I32, x: I::I32, w: I::I32) -> I::I32 {
         isa.dot_8(sum, x, w)
     }
 }
 
 impl Arithmetic for Int16 {
     #[inline(always)]
-    fn multiply_add<I: IntegerDot, const N: usize>(
-        isa: I,
-        mut sum: I::I32,
-        x: [I::I32; N],
-        w: [I::I32; N],
-    ) -> I::I32 {
-        for step in 0..N {
-            sum = isa.dot_16(sum, x[step], w[step]);
-        }
-        sum
+    fn multiply_add<I: IntegerDot>(isa: I, sum: I::I32, x: I::I32, w: I::I32) -> I::I32 {
+        isa.dot_16(sum, x, w)
     }
 }
 
 impl Arithmetic for F32 {
     #[inline(always)]
-    fn multiply_add<I: IntegerDot, const N: usize>(
-        isa: I,
-        sum: I::I32,
-        x: [I::I32; N],
-        w: [I::I32; N],
-    ) -> I::I32 {
-        let mut sum: I::F32 = sum.reinterpret_cast();
-        for step in 0..N {
-            sum = isa.f32().mul_add(x[step].reinterpret_cast(), w[step].reinterpret_cast(), sum);
-        }
-        sum.reinterpret_cast()
+    fn multiply_add<I: IntegerDot>(isa: I, sum: I::I32, x: I::I32, w: I::I32) -> I::I32 {
+        let [x, w, sum]: [I::F32; 3] =
+            [x.reinterpret_cast(), w.reinterpret_cast(), sum.reinterpret_cast()];
+        isa.f32().mul_add(x, w, sum).reinterpret_cast()
     }
 
     #[inline(always)]

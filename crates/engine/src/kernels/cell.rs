@@ -3,15 +3,15 @@
 use intent_model::Cell;
 use rten_simd::ops::{BitOps, NumOps};
 
-use super::InstructionSet;
 use super::activation::{sigmoid, tanh};
 use super::dispatch::Kernel;
 use super::dot::IntegerDot;
+use super::{InstructionSet, Row};
 
 /// `hidden` and `memory` are padded to whole vectors, and so is each gate of the products.
 pub struct Step<'a> {
     pub cell: Cell,
-    pub from_input: &'a [f32],
+    pub from_input: Row<'a>,
     pub from_state: &'a [f32],
     pub hidden: &'a mut [f32],
     /// The LSTM's cell state.
@@ -34,17 +34,16 @@ impl Kernel for Step<'_> {
 
         // Each vector of units has its gates side by side: see `gate_column`.
         let gates = cell.gates() * lanes;
-        let products = from_input.chunks_exact(gates).zip(from_state.chunks_exact(gates));
-        assert!(products.len() * lanes >= units);
+        let products = (0..).map(|vector| vector * gates).zip(from_state.chunks_exact(gates));
+        assert!(from_state.len() >= units * cell.gates());
 
         match cell {
             Cell::Lstm => {
-                for ((hidden, memory), (x, h)) in vectors.zip(products) {
-                    let (x, h) = (ops.load_many::<4>(x), ops.load_many::<4>(h));
-                    let input = sigmoid(isa, ops.add(x[0], h[0]));
-                    let forget = sigmoid(isa, ops.add(x[1], h[1]));
-                    let candidate = tanh(isa, ops.add(x[2], h[2]));
-                    let output = sigmoid(isa, ops.add(x[3], h[3]));
+                for ((hidden, memory), (column, from_state)) in vectors.zip(products) {
+                    let mut sums = ops.load_many::<4>(from_state);
+                    from_input.add_to(isa, column, &mut sums);
+                    let (input, forget) = (sigmoid(isa, sums[0]), sigmoid(isa, sums[1]));
+                    let (candidate, output) = (tanh(isa, sums[2]), sigmoid(isa, sums[3]));
                     ops.store(
                         ops.mul_add(forget, ops.load(memory), ops.mul(input, candidate)),
                         memory,
@@ -59,11 +58,12 @@ impl Kernel for Step<'_> {
                 }
             }
             Cell::Gru => {
-                for ((hidden, _), (x, h)) in vectors.zip(products) {
-                    let (x, h) = (ops.load_many::<3>(x), ops.load_many::<3>(h));
-                    let reset = sigmoid(isa, ops.add(x[0], h[0]));
-                    let update = sigmoid(isa, ops.add(x[1], h[1]));
-                    let new = tanh(isa, ops.mul_add(reset, h[2], x[2]));
+                for ((hidden, _), (column, from_state)) in vectors.zip(products) {
+                    let [reset, update, recalled] = ops.load_many::<3>(from_state);
+                    let mut sums = [reset, update, ops.zero()];
+                    from_input.add_to(isa, column, &mut sums);
+                    let (reset, update) = (sigmoid(isa, sums[0]), sigmoid(isa, sums[1]));
+                    let new = tanh(isa, ops.mul_add(reset, recalled, sums[2]));
                     ops.store(ops.mul_add(update, ops.sub(ops.load(hidden), new), new), hidden);
                 }
             }

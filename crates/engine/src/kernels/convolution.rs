@@ -3,19 +3,23 @@
 use intent_model::Layer;
 use rten_simd::ops::{BitOps, NumOps};
 
-use super::InstructionSet;
 use super::dispatch::Kernel;
 use super::dot::IntegerDot;
-use crate::rows::{Projected, Rows};
+use super::{InstructionSet, Row};
+use crate::projected::Projected;
+use crate::rows::{Rows, Span};
 
 /// The vectors summed at once, in registers.
-const BLOCK: usize = 4;
+const BLOCK: usize = 8;
 
 /// A row of `projected` has each tap of each width in turn, padded to whole vectors.
 pub struct Convolve<'a> {
     pub widths: &'a [usize],
     pub filters: usize,
+    /// Whether `output` has a row of maxima for each query, and not a row for each token.
+    pub pools: bool,
     pub projected: Projected<'a>,
+    pub spans: &'a [Span],
     pub output: &'a mut Rows,
 }
 
@@ -28,56 +32,63 @@ impl Convolve<'_> {
 impl Kernel for Convolve<'_> {
     #[inline(always)]
     fn run<I: IntegerDot>(self, isa: I) {
-        let Self { widths, filters, projected, output } = self;
-        let (lanes, tokens) = (isa.f32().len(), projected.len());
+        let Self { widths, filters, pools, projected, spans, output } = self;
+        let lanes = isa.f32().len();
         let tap_width = filters.next_multiple_of(lanes);
-        // Each width's padding spills into the next one's values, which are written afterwards.
+        // Each width's padding, which is zeros, spills over the next one's values and leaves them be.
         let stride = (widths.len() * filters + tap_width - filters).next_multiple_of(lanes);
-        output.reshape(tokens, widths.len() * filters, stride);
+        let rows = if pools { spans.len() } else { projected.len() };
+        output.reshape(rows, widths.len() * filters, stride);
+        output.padded_mut().fill(0.0);
 
-        for (token, row) in output.padded_mut().chunks_exact_mut(stride).enumerate() {
-            let mut column = 0;
+        let mut taps = [Row::Exact(&[]); Layer::MAX_FILTER_WIDTH];
+        for (query, span) in spans.iter().enumerate() {
+            let mut first_column = 0;
             for (group, &width) in widths.iter().enumerate() {
-                let (mut taps, mut count) = ([&[][..]; Layer::MAX_FILTER_WIDTH], 0);
-                for offset in Layer::taps(width) {
-                    if let Some(source) = token.checked_add_signed(offset).filter(|&at| at < tokens)
-                    {
-                        taps[count] = &projected.row(source)[column..][..tap_width];
-                        count += 1;
+                for token in span.clone() {
+                    let mut count = 0;
+                    for (tap, offset) in Layer::taps(width).enumerate() {
+                        let source = token.wrapping_add_signed(offset);
+                        if span.contains(&source) {
+                            taps[count] =
+                                projected.row(source).skip(first_column + tap * tap_width);
+                            count += 1;
+                        }
                     }
-                    column += tap_width;
+                    let row = output.padded_row_mut(if pools { query } else { token });
+                    let (taps, values) = (&taps[..count], &mut row[group * filters..][..tap_width]);
+                    let mut start = 0;
+                    while start < tap_width {
+                        start += match (tap_width - start) / lanes {
+                            BLOCK.. => raise_to_sum::<I, BLOCK>(isa, taps, start, values),
+                            4.. => raise_to_sum::<I, 4>(isa, taps, start, values),
+                            _ => raise_to_sum::<I, 1>(isa, taps, start, values),
+                        };
+                    }
                 }
-                let values = &mut row[group * filters..][..tap_width];
-                let mut start = 0;
-                while start < tap_width {
-                    start += match tap_width - start >= BLOCK * lanes {
-                        true => sum_and_rectify::<I, BLOCK>(isa, &taps[..count], start, values),
-                        false => sum_and_rectify::<I, 1>(isa, &taps[..count], start, values),
-                    };
-                }
+                first_column += width * tap_width;
             }
         }
     }
 }
 
-/// Fills `VECTORS` vectors of `values` from `start`, and returns their length.
+/// Raises `VECTORS` vectors of `values`, from `start`, to the sum of the taps where that is higher,
+/// and returns their length. From zeros that is ReLU, and repeated it is max pooling.
 #[inline(always)]
-fn sum_and_rectify<I: IntegerDot, const VECTORS: usize>(
+fn raise_to_sum<I: IntegerDot, const VECTORS: usize>(
     isa: I,
-    taps: &[&[f32]],
+    taps: &[Row<'_>],
     start: usize,
     values: &mut [f32],
 ) -> usize {
     let ops = isa.f32();
     let mut sums = [ops.zero(); VECTORS];
     for tap in taps {
-        for (sum, term) in sums.iter_mut().zip(ops.load_many::<VECTORS>(&tap[start..])) {
-            *sum = ops.add(*sum, term);
-        }
+        tap.add_to(isa, start, &mut sums);
     }
     let values = &mut values[start..][..VECTORS * ops.len()];
     for (sum, vector) in sums.into_iter().zip(values.chunks_exact_mut(ops.len())) {
-        ops.store(ops.max(ops.zero(), sum), vector);
+        ops.store(ops.max(ops.load(vector), sum), vector);
     }
     VECTORS * ops.len()
 }

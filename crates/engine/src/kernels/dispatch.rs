@@ -62,6 +62,16 @@ impl InstructionSet {
         }
     }
 
+    pub(super) fn zero_point(self) -> u8 {
+        match self.0 {
+            Proof::Portable(_) => GenericIsa::ZERO_POINT,
+            #[cfg(target_arch = "x86_64")]
+            Proof::Avx2(_) => Avx2Isa::ZERO_POINT,
+            #[cfg(target_arch = "x86_64")]
+            Proof::Avx512(_) => Avx512Isa::ZERO_POINT,
+        }
+    }
+
     #[inline]
     pub(super) fn run(self, kernel: impl Kernel) {
         match self.0 {

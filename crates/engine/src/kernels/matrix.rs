@@ -5,7 +5,7 @@ use bytemuck::cast;
 use intent_model::{Linear, Precision};
 
 use super::product::Product;
-use super::quantise::{pack_weights, words_for};
+use super::quantise::{offset, pack_row, words_for};
 use super::{InstructionSet, Operands};
 use crate::rows::Rows;
 
@@ -16,7 +16,6 @@ pub struct Target {
     pub precision: Precision,
 }
 
-/// Enough separate sums to keep one row's multiply-adds from waiting on each other.
 pub(super) const PANEL_VECTORS: usize = 4;
 
 /// The lines of a panel before its weights.
@@ -40,18 +39,18 @@ pub struct Matrix {
 impl Matrix {
     /// Each of `columns` is one output's `inputs` weights and its bias. `None` gives zeros.
     pub fn pack(target: Target, inputs: usize, columns: &[Option<(&[f32], f32)>]) -> Self {
-        let panel_width = PANEL_VECTORS * target.isa.lanes();
-        let depth = words_for(target.precision, inputs);
+        let Target { isa, precision } = target;
+        let panel_width = PANEL_VECTORS * isa.lanes();
+        let depth = words_for(precision, inputs);
         let panel_words = (PANEL_HEADER + depth) * panel_width;
         let mut panels = avec![0; columns.len().div_ceil(panel_width) * panel_words];
 
         let mut words = vec![0; PANEL_HEADER + depth];
         for (output, column) in columns.iter().enumerate() {
             let Some((weights, bias)) = *column else { continue };
-            let packed =
-                pack_weights(target.precision, &weights[..inputs], &mut words[PANEL_HEADER..]);
-            (words[OFFSETS], words[SCALES], words[BIASES]) =
-                (packed.offset, cast(packed.scale), cast(bias));
+            let scale = pack_row(precision, 0, &weights[..inputs], &mut words[PANEL_HEADER..]);
+            words[OFFSETS] = offset(precision, isa.zero_point(), &words[PANEL_HEADER..]);
+            (words[SCALES], words[BIASES]) = (cast(scale), cast(bias));
             let panel = &mut panels[output / panel_width * panel_words..];
             for (line, &word) in panel.chunks_exact_mut(panel_width).zip(&words) {
                 line[output % panel_width] = word;
@@ -80,7 +79,7 @@ impl Matrix {
     }
 
     /// The length of an output row with its padding.
-    pub(super) fn stride(&self) -> usize {
+    pub fn stride(&self) -> usize {
         self.outputs().next_multiple_of(PANEL_VECTORS * self.target.isa.lanes())
     }
 
@@ -98,7 +97,7 @@ impl Matrix {
     pub fn apply(&self, input: &Rows, output: &mut Rows, operands: &mut Operands) {
         assert_eq!(input.width(), self.inputs);
         output.reshape(input.len(), self.outputs(), self.stride());
-        self.target.isa.run(Product { matrix: self, input, operands, output: output.padded_mut() });
+        self.target.isa.run(Product { matrix: self, input, operands, output });
     }
 }
 
@@ -148,7 +147,7 @@ mod tests {
     /// Half a step of the weights, plus half a step of the activations.
     fn rounding_bound(precision: Precision) -> f32 {
         match precision {
-            Precision::Int8 => 4.0 / 178.0 + 0.5 / 90.0,
+            Precision::Int8 => 1.0 / 127.0,
             Precision::Int16 => 1.0 / 700.0,
             Precision::F32 => 1e-6,
         }
@@ -158,7 +157,7 @@ mod tests {
     fn products_of_any_shape_match_a_naive_one() {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         for _ in 0..60 {
-            let [rows, inputs, outputs] = [9, 70, 140].map(|most| rng.random_range(1..most));
+            let [rows, inputs, outputs] = [9, 70, 300].map(|most| rng.random_range(1..most));
             let mut matrix = |rows| -> Vec<Vec<f32>> {
                 (0..rows)
                     .map(|_| (0..inputs).map(|_| rng.random_range(-1.0..1.0)).collect())

@@ -13,6 +13,7 @@ mod maximum;
 mod prefetch;
 mod product;
 mod quantise;
+mod row;
 
 pub use activation::activate;
 pub use cell::Step;
@@ -22,4 +23,5 @@ pub use elementwise::{add, add_scaled, dot};
 pub use matrix::{Matrix, Target};
 pub use maximum::Maximum;
 pub use prefetch::prefetch;
-pub use quantise::Operands;
+pub use quantise::{Operands, round_to_int16};
+pub use row::Row;

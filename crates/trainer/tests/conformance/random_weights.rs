@@ -4,7 +4,7 @@ use intent_model::{
     Executor, Features, Head, LabelId, Labels, Manifest, Model, NetworkSpec, Precision, Rule,
 };
 use intent_text::Lexicon;
-use intent_trainer::Architecture;
+use intent_trainer::{Architecture, DEFAULT_PRESET};
 
 use crate::executors::{
     answers, encode, engines, gap_between, libtorch, logits, logits_in_training, widest_gap,
@@ -94,6 +94,24 @@ fn every_preset_conforms() {
 #[test]
 fn every_preset_conforms_with_tags_and_rules() {
     assert_presets_conform(true);
+}
+
+#[test]
+fn a_head_large_enough_for_int8_conforms() {
+    let names = (10..50).map(|label| format!("label {label}")).collect();
+    let network = Architecture::find(DEFAULT_PRESET).unwrap().network;
+    let manifest = Manifest::new(network, Labels { names, ..Labels::default() });
+    assert_conforms("40 labels", &Model::random(manifest, &KNOWN, 7).unwrap());
+}
+
+#[test]
+fn a_convolution_that_pools_as_it_goes_conforms_at_odd_sizes() {
+    let network = r#"
+        word_dimension = 13
+        layers = [{ type = "convolution", widths = [4, 1, 3], filters = 75 }]
+        readouts = [{ layer = 0, pooling = "sum" }, { layer = 1, pooling = "max" }]
+    "#;
+    assert_conforms("odd", &model(toml::from_str(network).unwrap(), Head::Softmax, false));
 }
 
 #[test]
