@@ -1,26 +1,36 @@
-/// Up to this many, one pass that keeps the best so far beats sorting.
-const FEW: usize = 16;
+use std::array;
+
+/// The columns in which [`floor_of_the_highest`] lays the scores out.
+const COLUMNS: usize = 16;
 
 /// The indexes of the `k` highest scores, or of all if `k` is 0: highest first, ties in order.
 pub fn ranked(scores: &[f32], k: usize) -> Vec<usize> {
-    if k == 0 || k > FEW {
-        let mut all: Vec<usize> = (0..scores.len()).collect();
-        all.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-        all.truncate(if k == 0 { scores.len() } else { k });
-        return all;
+    let k = if k == 0 { scores.len() } else { k };
+    let floor = floor_of_the_highest(scores, k);
+    let mut ranking = Vec::with_capacity(COLUMNS);
+    ranking.extend((0..scores.len()).filter(|&index| scores[index] >= floor));
+    ranking.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    ranking.truncate(k);
+    ranking
+}
+
+/// A value that `k` scores reach, and seldom many more: the `k`th highest of the columns' maxima.
+/// It vectorises, whereas keeping the best so far takes branches that cannot be predicted.
+fn floor_of_the_highest(scores: &[f32], k: usize) -> f32 {
+    let higher = |a: f32, b: f32| if a > b { a } else { b };
+    let mut maxima = [f32::NEG_INFINITY; COLUMNS];
+    for row in scores.as_chunks::<COLUMNS>().0 {
+        maxima = array::from_fn(|column| higher(maxima[column], row[column]));
     }
-    let mut best: Vec<usize> = Vec::with_capacity(k);
-    let mut to_beat = f32::NEG_INFINITY;
-    for (index, &score) in scores.iter().enumerate() {
-        if score > to_beat {
-            best.truncate(k - 1);
-            best.insert(best.partition_point(|&other| scores[other] >= score), index);
-            if let Some(&last) = best.get(k - 1) {
-                to_beat = scores[last];
-            }
-        }
+    let mut reached_by = [0u32; COLUMNS];
+    for other in maxima {
+        reached_by =
+            array::from_fn(|column| reached_by[column] + u32::from(other >= maxima[column]));
     }
-    best
+    let floors = maxima.into_iter().zip(reached_by);
+    floors
+        .map(|(maximum, count)| if count as usize >= k { maximum } else { f32::NEG_INFINITY })
+        .fold(f32::NEG_INFINITY, higher)
 }
 
 /// The index of the highest score, the first among ties.

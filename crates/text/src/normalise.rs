@@ -55,15 +55,19 @@ impl Normalised {
         }
     }
 
+    /// Nearly all of it is singly spaced words, which are copied whole.
     fn push_ascii(&mut self, raw: &str) {
-        for (at, byte) in raw.bytes().enumerate() {
-            if byte.is_ascii_graphic() {
-                self.text.push(char::from(byte.to_ascii_lowercase()));
-                self.origins.push(at..at + 1);
-            } else {
-                self.push_space(at..at + 1);
-            }
+        let is_tidy = raw.as_bytes().first().is_some_and(u8::is_ascii_graphic)
+            // Not `all`, whose early exit would keep this from being vectorised.
+            && raw.as_bytes().array_windows().fold(true, |tidy, &[before, byte]| {
+                tidy & (byte.is_ascii_graphic() | ((byte == b' ') & (before != b' ')))
+            });
+        if !is_tidy {
+            return self.push_unicode(raw);
         }
+        self.text.push_str(raw);
+        self.text.make_ascii_lowercase();
+        self.origins.extend((0..raw.len()).map(|at| at..at + 1));
     }
 
     /// Works a cluster at a time: a character and whatever may compose with it. Normalisation never
@@ -170,7 +174,12 @@ mod tests {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         for _ in 0..2000 {
             let length = random.random_range(0..24);
-            let raw: String = (0..length).map(|_| random.random_range('\0'..='\x7f')).collect();
+            let character = |_| match random.random_range(0..20) {
+                0 => random.random_range('\0'..='\x7f'),
+                1..5 => ' ',
+                _ => random.random_range('!'..='~'),
+            };
+            let raw: String = (0..length).map(character).collect();
             let (mut fast, mut general) = (Normalised::default(), Normalised::default());
             fast.push_ascii(&raw);
             general.push_unicode(&raw);

@@ -31,6 +31,11 @@ pub(crate) fn segment(normalised: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn first_token_length(text: &str) -> Option<usize> {
+    // Nearly every token is plain letters, up to a space or the end.
+    let letters = text.bytes().take_while(u8::is_ascii_lowercase).count();
+    if letters > 0 && text.as_bytes().get(letters).is_none_or(|&next| next == b' ') {
+        return Some(letters);
+    }
     let mut chars = text.char_indices();
     let run = class(chars.next()?.1);
     while let Some((at, c)) = chars.next() {
