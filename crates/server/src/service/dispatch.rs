@@ -47,6 +47,9 @@ impl Service {
         if let Some(classifier) = model.loaded.inline(queries, &options) {
             classifier.deliver(queries, &options, &mut job)?;
             model.metrics.series.record_batch(queries.len());
+            // Other requests that have arrived are answered before this reply is sent. The model
+            // then stays in cache between them, and a burst of replies wakes a client only once.
+            tokio::task::yield_now().await;
             return Ok(job.into_writer());
         }
         let timeout = self.limits.request_timeout.min(request.timeout.unwrap_or(Duration::MAX));
