@@ -21,4 +21,4 @@ pub use lookup::{Lookup, PackedLookup};
 pub use network::{Dropout, Embedded, Forward, Network, to_vec};
 pub use parcel::{Delivery, Parcel, SealedParcel, Slot, ones_at};
 pub use serving::{Libtorch, TorchExecutor};
-pub use transformer::{Tokenizer, Transformer, TransformerError};
+pub use transformer::{Tokenizer, Transformer, TransformerError, unit_rows};

@@ -160,6 +160,7 @@ impl Transformer {
     }
 }
 
-pub(crate) fn unit_rows(rows: &Tensor) -> Result<Tensor, TchError> {
+/// Scales each row to length 1. A row of zeros stays so.
+pub fn unit_rows(rows: &Tensor) -> Result<Tensor, TchError> {
     rows.f_div(&rows.f_norm_scalaropt_dim(2.0, [1], true)?.f_clamp_min(1e-12)?)
 }

@@ -4,12 +4,12 @@ use intent_data::LabelledQueries;
 use intent_model::{Head, Labels};
 use intent_teacher::Teacher;
 use intent_text::normalise;
+use intent_torch::unit_rows;
 use rand::Rng;
 use rand::seq::SliceRandom;
 use tch::{COptimizer, Device, TchError, Tensor};
 
 use super::embed::{budget, embed_all, flops_a_query};
-use super::words::unit_rows;
 use crate::fit::{cross_entropy, indicators, rate_at, shuffled_batches};
 use crate::prepare::Rows;
 use crate::{Event, TrainError};

@@ -27,7 +27,7 @@ use crate::{Event, Recipe, TrainError};
 /// Little is gained from more variations on one row.
 const MAX_QUERIES_A_ROW: usize = 40;
 
-/// Bounds the memory of the teacher's logits.
+/// Bounds the memory of the teacher's logits for queries. Those for words come on top.
 const MAX_LOGITS: usize = 128 << 20;
 
 pub struct Lessons {
@@ -82,7 +82,7 @@ pub fn lessons(
     let logits = tutor.logits(&embeddings)?.f_detach()?;
     drop(tutor);
 
-    let logits = second_opinion::blend(logits, &queries, manifest, recipe, &labelled, observe)?;
+    second_opinion::blend(&logits, &queries, manifest, recipe, &labelled, observe)?;
     let of_words = embeddings.f_narrow(0, count as i64, lexis.words.len() as i64)?;
     let vectors = lexis.vectors(&of_words, manifest.network.word_dimension)?;
     Ok(Lessons { vectors, queries, labelled: labelled.len(), logits, embeddings })

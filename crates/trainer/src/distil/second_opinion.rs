@@ -18,31 +18,47 @@ const NETWORK: f64 = 0.5;
 /// With fewer rows for each label, a network that starts from nothing has little to add.
 const MIN_ROWS_A_LABEL: usize = 8;
 
-/// Takes the teacher's `logits` for `queries`, and returns those for the student to learn.
+/// The lessons blended at once. All of them would take several copies of the logits.
+const BLOCK_LESSONS: usize = 1024;
+
+/// Turns the teacher's `logits` for `queries` into those for the student to learn.
 pub fn blend(
-    logits: Tensor,
+    logits: &Tensor,
     queries: &[String],
     student: &Manifest,
     recipe: &Recipe,
     data: &LabelledQueries,
     observe: &mut dyn FnMut(Event),
-) -> Result<Tensor, TrainError> {
-    let mut blended = logits.shallow_clone();
+) -> Result<(), TrainError> {
     let labels_given: usize = data.iter().map(|row| row.labels.len()).sum();
-    if labels_given >= MIN_ROWS_A_LABEL * student.labels.names.len() {
+    let labels = student.labels.names.len();
+    let mut network = None;
+    if labels_given >= MIN_ROWS_A_LABEL * labels {
         observe(Event::Note(
             "Training a network on the labels alone, for a second opinion.".into(),
         ));
-        let network = from_labels(student, recipe, data, logits.device(), observe)?;
-        let opinion = answer(&network, queries)?.f_to(logits.device())?;
-        blended = logits.f_mul_scalar(TEACHER)?.f_add(&opinion.f_mul_scalar(NETWORK)?)?;
+        let model = from_labels(student, recipe, data, logits.device(), observe)?;
+        network = Some(finish::on_the_engine(&model));
     }
-    if student.labels.head == Head::Sigmoid {
-        return Ok(blended);
-    }
+
     // Only the teacher knows how familiar a query is, which it shows in the level of its logits.
-    let levels = logits.f_logsumexp(1, true)?;
-    Ok(blended.f_log_softmax(1, None)?.f_add(&levels.f_sub(&levels.f_mean(None)?)?)?)
+    let blocks = logits.f_split(BLOCK_LESSONS as i64, 0)?;
+    let levels = blocks.iter().map(|block| block.f_logsumexp(1, true));
+    let levels = Tensor::f_cat(&levels.collect::<Result<Vec<_>, _>>()?, 0)?;
+    let levels = levels.f_sub(&levels.f_mean(None)?)?.f_split(BLOCK_LESSONS as i64, 0)?;
+
+    for ((mut block, levels), queries) in
+        blocks.into_iter().zip(levels).zip(queries.chunks(BLOCK_LESSONS))
+    {
+        if let Some(network) = &network {
+            let opinion = answer(network, labels, queries)?.f_to(logits.device())?;
+            let _ = block.f_mul_scalar_(TEACHER)?.f_add_(&opinion.f_mul_scalar(NETWORK)?)?;
+        }
+        if student.labels.head == Head::Softmax {
+            block.f_copy_(&block.f_log_softmax(1, None)?.f_add(&levels)?)?;
+        }
+    }
+    Ok(())
 }
 
 fn from_labels(
@@ -72,9 +88,8 @@ fn from_labels(
 }
 
 /// A row of logits for each query, and of zeros for one that the model cannot read.
-fn answer(model: &Model, queries: &[String]) -> Result<Tensor, TrainError> {
-    let Runnable { encoder, executor } = finish::on_the_engine(model);
-    let labels = model.manifest().labels.names.len();
+fn answer(network: &Runnable, labels: usize, queries: &[String]) -> Result<Tensor, TrainError> {
+    let Runnable { encoder, executor } = network;
     let mut logits = vec![0.0; queries.len() * labels];
     for (query, row) in queries.iter().zip(logits.chunks_exact_mut(labels)) {
         let features = encoder.features(query);

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use intent_data::WordVectors;
 use intent_teacher::Teacher;
 use intent_text::{Pipeline, Segmentation, TextSettings, Tokens, is_written_without_spaces};
-use intent_torch::to_vec;
+use intent_torch::{to_vec, unit_rows};
 use tch::{Device, Kind, TchError, Tensor};
 
 use crate::TrainError;
@@ -137,8 +137,4 @@ fn split(pipeline: &Pipeline, text: &str) -> Vec<String> {
 fn meanings(embeddings: &Tensor) -> Result<Tensor, TchError> {
     let embeddings = embeddings.f_to(Device::Cpu)?;
     unit_rows(&embeddings.f_sub(&embeddings.f_mean_dim(0, true, None)?)?)
-}
-
-pub fn unit_rows(rows: &Tensor) -> Result<Tensor, TchError> {
-    rows.f_div(&rows.f_norm_scalaropt_dim(2, [1], true)?.f_clamp_min(1e-8)?)
 }
