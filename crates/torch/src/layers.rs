@@ -7,6 +7,7 @@ use tch::{TchError, Tensor};
 use crate::Network;
 use crate::batch::Padding;
 use crate::cudnn::flatten_recurrent;
+use crate::network::Parameters;
 
 pub fn activate(activation: Activation, values: &Tensor) -> Result<Tensor, TchError> {
     match activation {
@@ -33,7 +34,7 @@ impl Network {
                 let tokens =
                     if index == 0 { tokens.shallow_clone() } else { padding.zeroed(tokens)? };
                 let groups = widths.iter().enumerate().map(|(group, &width)| {
-                    self.linear(Part::Filters(index, group), &windows(&tokens, width)?)
+                    convolve(&tokens, &self.parameters[&Part::Filters(index, group)], width)
                 });
                 Tensor::f_cat(&groups.collect::<Result<Vec<_>, _>>()?, 2)?.f_relu()
             }
@@ -118,14 +119,15 @@ impl Network {
     }
 }
 
-/// For each position, the `width` tokens around it, end to end.
-fn windows(tokens: &Tensor, width: usize) -> Result<Tensor, TchError> {
-    if width == 1 {
-        return Ok(tokens.shallow_clone());
-    }
+/// As an image with its channels last, which is how both the tokens and the filters lie already.
+/// On a CPU that takes two thirds of the time of a product over windows.
+fn convolve(tokens: &Tensor, filters: &Parameters, width: usize) -> Result<Tensor, TchError> {
+    let (_, positions, inputs) = tokens.size3()?;
+    let image = tokens.f_unsqueeze(1)?.f_permute([0, 3, 1, 2])?;
+    let weight = filters.weight.f_view([-1, 1, width as i64, inputs])?.f_permute([0, 3, 1, 2])?;
+    // Padding is the same at both ends, and an even width needs one position less at the start.
     let taps = Layer::taps(width);
-    let padded = tokens.f_constant_pad_nd([0, 0, -taps.start as i64, taps.end as i64 - 1])?;
-    let positions = tokens.size3()?.1;
-    let shifted = (0..width as i64).map(|tap| padded.f_narrow(1, tap, positions));
-    Tensor::f_cat(&shifted.collect::<Result<Vec<_>, _>>()?, 2)
+    let (before, after) = (-taps.start as i64, taps.end as i64 - 1);
+    let output = image.f_conv2d(&weight, Some(&filters.bias), [1, 1], [0, after], [1, 1], 1)?;
+    output.f_permute([0, 2, 3, 1])?.f_squeeze_dim(1)?.f_narrow(1, after - before, positions)
 }

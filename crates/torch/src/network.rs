@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use intent_model::{Dimensions, Linear, NetworkSpec, Part, Shape};
 use tch::{Device, Kind, TchError, Tensor};
@@ -31,6 +32,8 @@ pub struct Embedded {
 pub struct Dropout {
     pub words: f64,
     pub query_vector: f64,
+    /// One for each of the above.
+    pub seeds: [i64; 2],
 }
 
 pub struct Forward {
@@ -47,14 +50,19 @@ pub fn to_vec(tensor: &Tensor) -> Result<Vec<f32>, TchError> {
 
 /// On a CPU, libtorch's own dropout draws 64 random bits for each value, one value at a time.
 /// This draws 8, in bulk, so `share` is rounded to 256ths.
-fn drop_out(values: &Tensor, share: f64) -> Result<Tensor, TchError> {
+fn drop_out(values: &Tensor, share: f64, seed: i64) -> Result<Tensor, TchError> {
     let dropped = (share * 256.0).round().min(255.0);
     let count = values.numel() as i64;
     if dropped == 0.0 || count == 0 {
         return Ok(values.shallow_clone());
     }
-    let words =
-        Tensor::f_randint_low(i64::MIN, i64::MAX, [count / 8 + 1], (Kind::Int64, values.device()))?;
+    let words = {
+        // libtorch has one generator for all threads.
+        static GENERATOR: Mutex<()> = Mutex::new(());
+        let _turn = GENERATOR.lock();
+        tch::manual_seed(seed);
+        Tensor::f_randint_low(i64::MIN, i64::MAX, [count / 8 + 1], (Kind::Int64, values.device()))?
+    };
     let bytes = words.f_view_dtype(Kind::Uint8)?.f_narrow(0, 0, count)?.f_view_as(values)?;
     let mask =
         bytes.f_to_kind(Kind::Float)?.f_ge_(dropped)?.f_mul_scalar_(256.0 / (256.0 - dropped))?;
@@ -93,6 +101,14 @@ impl Network {
         Ok(network)
     }
 
+    /// With handles on the same tensors, for another thread.
+    pub fn share(&self) -> Self {
+        let parameters = self.parameters.iter().map(|(&part, Parameters { weight, bias })| {
+            (part, Parameters { weight: weight.shallow_clone(), bias: bias.shallow_clone() })
+        });
+        Self { spec: self.spec.clone(), parameters: parameters.collect(), ..*self }
+    }
+
     pub fn tensors(&self) -> impl Iterator<Item = &Tensor> {
         self.parameters.values().flat_map(|parameters| [&parameters.weight, &parameters.bias])
     }
@@ -110,7 +126,7 @@ impl Network {
         embedded: &Embedded,
         dropout: Dropout,
     ) -> Result<Forward, TchError> {
-        let words = drop_out(&embedded.words, dropout.words)?;
+        let words = drop_out(&embedded.words, dropout.words, dropout.seeds[0])?;
         let mut layers = vec![batch.token_features(&words, self.dimensions.tags)?];
         let padding = batch.padding(words.kind())?;
         for index in 0..self.spec.layers.len() {
@@ -127,7 +143,7 @@ impl Network {
         }
         let query_vectors = Tensor::f_cat(&pooled, 1)?;
 
-        let kept = drop_out(&query_vectors, dropout.query_vector)?;
+        let kept = drop_out(&query_vectors, dropout.query_vector, dropout.seeds[1])?;
         let mut logits = self.linear(Part::Head(0), &kept)?.f_add(&embedded.bag)?;
         for (dense, index) in self.spec.hidden.iter().zip(1..) {
             logits = self.linear(Part::Head(index), &activate(dense.activation, &logits)?)?;
@@ -147,8 +163,8 @@ mod tests {
 
     #[test]
     fn dropout_zeroes_its_share_and_keeps_the_mean() -> Result<(), TchError> {
-        tch::manual_seed(1);
-        let values = to_vec(&drop_out(&Tensor::f_ones([1001, 99], tch::kind::FLOAT_CPU)?, 0.75)?)?;
+        let values =
+            to_vec(&drop_out(&Tensor::f_ones([1001, 99], tch::kind::FLOAT_CPU)?, 0.75, 1)?)?;
         let kept = values.iter().filter(|&&value| value == 4.0).count();
         assert_eq!(values.iter().filter(|&&value| value != 0.0).count(), kept);
         assert!((kept as f64 / values.len() as f64 - 0.25).abs() < 0.01);

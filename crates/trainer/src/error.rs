@@ -46,8 +46,8 @@ pub enum TrainError {
         "training diverged in epoch {epoch}, so no model was written; try a lower --learning-rate"
     )]
     Diverged { epoch: usize },
-    #[error("cannot start a thread to build batches: {0}; try fewer --threads")]
-    NoBatchBuilder(io::Error),
+    #[error("cannot start a thread: {0}; try fewer --threads")]
+    NoThread(io::Error),
     #[error("cannot resume from {}: {cause}; delete it to start afresh, or pass --no-checkpoint", path.display())]
     Checkpoint { path: PathBuf, cause: io::Error },
     #[error("{} is in a checkpoint's place, and is not one; move it, or pass --no-checkpoint", .0.display())]

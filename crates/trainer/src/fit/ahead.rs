@@ -39,7 +39,7 @@ pub fn build_ahead<Batch: Send>(
                 share.into_iter().all(|batch| sender.send(batch).is_ok())
             };
             let thread = thread::Builder::new().name("batches".into());
-            thread.spawn_scoped(scope, work).map_err(TrainError::NoBatchBuilder)?;
+            thread.spawn_scoped(scope, work).map_err(TrainError::NoThread)?;
             queues.push(queue);
         }
         for (index, queue) in indexes.zip(queues.iter().cycle()) {

@@ -22,18 +22,25 @@ const LEVEL_WEIGHT: f64 = 0.05;
 pub struct Objective<'a> {
     head: Head,
     settings: &'a Settings,
-    /// With the map from the student's query vector to the teacher's embedding, which is learnt
-    /// and then thrown away.
-    teacher: Option<(&'a Lessons, Tensor)>,
+    teacher: Option<Teaching>,
+}
+
+struct Teaching {
+    logits: Tensor,
+    embeddings: Tensor,
+    /// From the student's query vector to the teacher's embedding. It is learnt, then thrown away.
+    projection: Tensor,
 }
 
 impl<'a> Objective<'a> {
-    pub fn new(prepared: &Prepared<'a>, settings: &'a Settings) -> Result<Self, TchError> {
+    pub fn new(prepared: &Prepared<'_>, settings: &'a Settings) -> Result<Self, TchError> {
         let inputs = prepared.manifest.network.query_width(prepared.encoder.dimensions()) as i64;
-        let with_projection = |lessons: &'a Lessons| {
-            let shape = [lessons.embeddings.size2()?.1, inputs];
-            let noise = Tensor::f_randn(shape, (Kind::Float, lessons.embeddings.device()))?;
-            Ok::<_, TchError>((lessons, noise.f_div_scalar((inputs.max(1) as f64).sqrt())?))
+        let with_projection = |Lessons { logits, embeddings, .. }: &Lessons| {
+            let shape = [embeddings.size2()?.1, inputs];
+            let noise = Tensor::f_randn(shape, (Kind::Float, embeddings.device()))?;
+            let projection = noise.f_div_scalar((inputs.max(1) as f64).sqrt())?;
+            let [logits, embeddings] = [logits, embeddings].map(Tensor::shallow_clone);
+            Ok::<_, TchError>(Teaching { logits, embeddings, projection })
         };
         Ok(Self {
             head: prepared.manifest.labels.head,
@@ -42,16 +49,26 @@ impl<'a> Objective<'a> {
         })
     }
 
+    /// With handles on the same tensors, for another thread.
+    pub fn share(&self) -> Self {
+        let teacher = self.teacher.as_ref().map(|it| Teaching {
+            logits: it.logits.shallow_clone(),
+            embeddings: it.embeddings.shallow_clone(),
+            projection: it.projection.shallow_clone(),
+        });
+        Self { teacher, ..*self }
+    }
+
     /// Those that are learnt.
     pub fn tensors(&self) -> impl Iterator<Item = &Tensor> {
-        self.teacher.iter().map(|(_, projection)| projection)
+        self.teacher.iter().map(|teacher| &teacher.projection)
     }
 
     /// The loss summed over the rows of `forward`.
     pub fn summed(&self, forward: &Forward, targets: &Targets) -> Result<Tensor, TchError> {
         let Targets { lessons, indicators } = targets;
         let (taught, labelled) = (lessons.size1()?, indicators.size2()?.0);
-        let Some((teacher, projection)) = self.teacher.as_ref().filter(|_| taught > 0) else {
+        let Some(teacher) = self.teacher.as_ref().filter(|_| taught > 0) else {
             return self.against_labels(&forward.logits, indicators);
         };
 
@@ -59,11 +76,11 @@ impl<'a> Objective<'a> {
             &forward.logits.f_narrow(0, 0, taught)?,
             &teacher.logits.f_index_select(0, lessons)?,
         )?;
-        if projection.numel() > 0 {
+        if teacher.projection.numel() > 0 {
             let projected = forward
                 .query_vectors
                 .f_narrow(0, 0, taught)?
-                .f_linear::<Tensor>(projection, None)?;
+                .f_linear::<Tensor>(&teacher.projection, None)?;
             let cosines = Tensor::f_cosine_similarity(
                 &projected,
                 &teacher.embeddings.f_index_select(0, lessons)?,

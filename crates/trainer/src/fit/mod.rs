@@ -12,6 +12,7 @@ mod loss;
 mod misspell;
 mod packing;
 mod randomness;
+mod replica;
 mod schedule;
 mod state;
 mod stopping;
@@ -22,7 +23,7 @@ mod validation;
 use std::time::Instant;
 
 use intent_model::{EpochRecord, Weights};
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use tch::Device;
 
@@ -138,19 +139,22 @@ impl Course<'_> {
         let randomness = Randomness { seed, epoch: state.position.epochs.len() };
         let (epoch, rows) = (curriculum.epoch(randomness), curriculum.rows_an_epoch());
 
+        let shares = state.learner.shares();
         let pack = |index| {
-            packer
-                .for_learning(&epoch.batch(index), &mut randomness.generator(Purpose::Batch, index))
+            let (batch, mut rng) =
+                (epoch.batch(index), randomness.generator(Purpose::Batch, index));
+            let shares = batch.chunks(batch.len().div_ceil(shares));
+            let shares = shares.map(|queries| packer.for_learning(queries, &mut rng));
+            Ok((batch.len(), shares.collect::<Result<Vec<_>, _>>()?))
         };
-        build_ahead(state.position.batches..epoch.batch_count(), pack, |index, step| {
+        build_ahead(state.position.batches..epoch.batch_count(), pack, |_, (size, shares)| {
             let State { position, learner, loss, .. } = state;
-            let midway = position.rows as f64 + step.rows as f64 / 2.0;
+            let midway = position.rows as f64 + size as f64 / 2.0;
             let rate = rate_at(midway / (rows * schedule.epochs) as f64);
-            position.rows += step.rows;
+            position.rows += size;
             position.batches += 1;
             position.steps += 1;
-            tch::manual_seed(randomness.generator(Purpose::Step, index).random());
-            *loss = loss.f_add(&learner.step(step, rate, position.steps)?)?;
+            *loss = loss.f_add(&learner.step(shares, rate, position.steps)?)?;
 
             observe(Event::Progress { done: position.rows, total: rows * schedule.last_epoch });
             checkpoints.save_if_due(prepared.lessons, |file| state.write(file), observe);

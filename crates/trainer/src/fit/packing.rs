@@ -29,12 +29,13 @@ pub struct Inputs {
     targets: PackedTargets,
 }
 
-/// Inputs, and the way back from their gradients to the tables.
-pub struct Step {
+/// One thread's rows of a batch, and the way back from their gradients to the tables.
+pub struct Share {
     pub inputs: Inputs,
     pub words: Update,
     pub bag: Update,
-    pub rows: usize,
+    /// For the dropout of each pass.
+    pub seeds: [[i64; 2]; 2],
 }
 
 impl<'a> Packer<'a> {
@@ -55,7 +56,7 @@ impl<'a> Packer<'a> {
         &self,
         queries: &[Query<'_>],
         rng: &mut impl Rng,
-    ) -> Result<Step, TchError> {
+    ) -> Result<Share, TchError> {
         let builder = gather(queries, |word, lookup| {
             if !rng.random_bool(self.token_dropout) {
                 self.add_word(word, !rng.random_bool(self.word_dropout), lookup);
@@ -64,7 +65,7 @@ impl<'a> Packer<'a> {
         let mut parcel = Parcel::default();
         let words = Update::new(builder.words(), self.frozen_rows, &mut parcel);
         let bag = Update::new(builder.bag(), 0, &mut parcel);
-        Ok(Step { inputs: self.seal(queries, &builder, parcel)?, words, bag, rows: queries.len() })
+        Ok(Share { inputs: self.seal(queries, &builder, parcel)?, words, bag, seeds: rng.random() })
     }
 
     /// With nothing dropped.

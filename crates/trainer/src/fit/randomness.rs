@@ -8,10 +8,8 @@ use rand_chacha::ChaCha8Rng;
 pub enum Purpose {
     MadeUpRows,
     Order,
-    /// The words that a batch drops.
+    /// The words and values that a batch drops.
     Batch,
-    /// The seed of libtorch's generator for one step.
-    Step,
 }
 
 /// The chance in one epoch.
