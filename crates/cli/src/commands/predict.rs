@@ -13,6 +13,8 @@ use intent_classifier::{
 use intent_data::{DataError, Problem, QueryLines};
 use intent_model::{AnyModel, DeviceChoice};
 use intent_torch::Libtorch;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::{Value, json};
 
 use crate::model_file::refusal;
@@ -68,7 +70,7 @@ struct Predictor {
     /// The name that the server would give the file.
     name: String,
     options: Options,
-    threads: usize,
+    pool: ThreadPool,
 }
 
 #[derive(Default)]
@@ -90,7 +92,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             explain: args.explain,
             limits,
         },
-        threads,
+        pool: ThreadPoolBuilder::new().num_threads(threads).build()?,
     };
     let mut lines = QueryLines::open(&args.file)?;
     let (mut queries, mut refused) = (Vec::new(), 0);
@@ -152,15 +154,9 @@ fn read_chunk(lines: &mut QueryLines, queries: &mut Vec<String>) -> Result<(), D
 impl Predictor {
     fn answer_in_parallel(&self, queries: &[String]) -> Result<Vec<Answers>> {
         let classifier = self.model.classifier_for(queries.len());
-        let mut shares = queries.chunks(queries.len().div_ceil(self.threads).max(LINES_A_THREAD));
-        let own = shares.next().unwrap_or_default();
-        thread::scope(|scope| {
-            let others: Vec<_> =
-                shares.map(|share| scope.spawn(|| self.answer(classifier, share))).collect();
-            let others =
-                others.into_iter().map(|other| other.join().expect("answering does not panic"));
-            [self.answer(classifier, own)].into_iter().chain(others).collect()
-        })
+        let share = queries.len().div_ceil(self.pool.current_num_threads()).max(LINES_A_THREAD);
+        let answers = queries.par_chunks(share).map(|share| self.answer(classifier, share));
+        self.pool.install(|| answers.collect())
     }
 
     fn answer(&self, classifier: &Classifier, queries: &[String]) -> Result<Answers> {
