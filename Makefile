@@ -62,13 +62,16 @@ model: libtorch starter-set
 
 ## Measures intentd beside its peers. For example: make bench BENCH="--sections http"
 bench: bench-binaries .venv/bench
-	.venv/bin/python -m benches --data $(DATA) --binaries $(BIN) $(BENCH)
+	.venv/bin/python -m benches --data $(DATA) --binaries $(BIN) \
+		--light-intentd $(BIN)/intentd-light $(BENCH)
 
 ## Every check that needs a GPU. BENCH="--device cpu" tries the script out without one
 bench-gpu: bench-binaries .venv/gpu
 	.venv/bin/python -m benches.gpu --binaries $(BIN) $(BENCH)
 
 bench-binaries: libtorch
+	cargo build --locked --release -p intentd
+	cp $(BIN)/intentd $(BIN)/intentd-light
 	cargo build --locked --release -p intent -p intentd -p intent-bench --features intentd/torch
 
 .venv/%: benches/requirements-%.txt
