@@ -84,6 +84,14 @@ fn a_model_that_opens_gives_probabilities() {
     holds("manifest", manifest::check, 1000);
 }
 
+#[test]
+fn a_refusal_repeats_no_control_character_and_little_else_of_a_workbook() {
+    let parts = String::from_utf8(seeds("workbook").remove(0)).unwrap();
+    let noise = "\x1b[2J".repeat(5000);
+    workbook::check(parts.replace(r#"t="b"><v>1"#, &format!(r#"t="b"><v>{noise}"#)).as_bytes());
+    workbook::check(parts.replace("worksheets/sheet1", &noise).as_bytes());
+}
+
 /// Otherwise those checks would pass by refusing everything.
 #[test]
 fn repairing_and_zipping_make_files_that_open() {

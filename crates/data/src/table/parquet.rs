@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use parquet::basic::Compression;
+use parquet::column::page::Page;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
@@ -17,6 +18,7 @@ use crate::error::{Fault, Problem};
 pub(super) fn read(bytes: Vec<u8>, sink: &mut Sink<'_>) -> Result<(), Fault> {
     let file = guarded(|| SerializedFileReader::new(Bytes::from(bytes)))?;
     check_compression(&file)?;
+    check_dictionaries(&file)?;
     let schema = file.metadata().file_metadata().schema();
     let names: Vec<_> = schema.get_fields().iter().map(|field| field.name().to_owned()).collect();
     let places = locate(sink.columns, &names)?;
@@ -69,6 +71,25 @@ fn check_compression(file: &impl FileReader) -> Result<(), Problem> {
             form,
             fix: "save it with snappy, zstd, gzip or LZ4",
         });
+    }
+    Ok(())
+}
+
+/// The library sets aside room for as many entries as a dictionary claims, which can be 64 GiB.
+fn check_dictionaries(file: &impl FileReader) -> Result<(), Problem> {
+    for (group, metadata) in file.metadata().row_groups().iter().enumerate() {
+        for column in 0..metadata.num_columns() {
+            let first_page = guarded(|| {
+                file.get_row_group(group)?.get_column_page_reader(column)?.get_next_page()
+            });
+            // Other damage matters only if the column is read.
+            if let Ok(Some(Page::DictionaryPage { buf, num_values, .. })) = first_page
+                && num_values as usize / 8 > buf.len()
+            {
+                let cause = "a dictionary claims more entries than it has bits".to_owned();
+                return Err(Problem::Damaged { form: "Parquet", cause });
+            }
+        }
     }
     Ok(())
 }

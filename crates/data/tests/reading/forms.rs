@@ -213,6 +213,15 @@ fn binary_forms_are_read_from_a_pipe() {
 }
 
 #[test]
+fn a_false_count_in_a_parquet_dictionary_allocates_nothing() {
+    const COUNT_AT: usize = 12;
+    const TWO_BILLION: &[u8] = b"\xfe\xff\xff\xff\x0f";
+    let mut file = fixture_bytes("snappy.parquet");
+    file.splice(COUNT_AT..=COUNT_AT, TWO_BILLION.iter().copied());
+    assert_fails(labelled(file), "FILE: not readable as Parquet (a dictionary claims");
+}
+
+#[test]
 fn damaged_files_never_panic() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     let json = br#"[{"text": "a", "label": ["x"]}, {"text": "b", "label": 1}]"#;
