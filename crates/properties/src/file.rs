@@ -12,7 +12,8 @@ const LONGEST_MESSAGE: usize = 8000;
 
 /// `None` if the file is refused, which must be in a short, printable message that names it.
 pub fn read<T>(content: &[u8], reader: impl FnOnce(&Path) -> Result<T, DataError>) -> Option<T> {
-    let mut file = NamedTempFile::new().unwrap();
+    // Only a log is told from plain lines by its name. Every table's form goes by its content.
+    let mut file = NamedTempFile::with_suffix(".csv").unwrap();
     file.write_all(content).unwrap();
     let check_refusal = |error: DataError| {
         let message = error.to_string();

@@ -7,6 +7,7 @@
 
 mod answers;
 mod file;
+pub mod log;
 pub mod manifest;
 pub mod model_file;
 pub mod routing;

@@ -64,6 +64,11 @@ fn a_table_gives_tidy_cells_or_a_clear_refusal() {
 }
 
 #[test]
+fn a_log_gives_sane_counts_and_the_same_queries_to_every_command() {
+    holds("log", log::check, 1000);
+}
+
+#[test]
 fn vectors_are_finite_and_independent_of_each_other() {
     holds("vectors", vectors::check, 1000);
 }
