@@ -157,7 +157,7 @@ mod tests {
     fn products_of_any_shape_match_a_naive_one() {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         for _ in 0..60 {
-            let [rows, inputs, outputs] = [9, 70, 300].map(|most| rng.random_range(1..most));
+            let [rows, inputs, outputs] = [14, 70, 300].map(|most| rng.random_range(1..most));
             let mut matrix = |rows| -> Vec<Vec<f32>> {
                 (0..rows)
                     .map(|_| (0..inputs).map(|_| rng.random_range(-1.0..1.0)).collect())

@@ -62,11 +62,13 @@ impl Product<'_> {
 
     #[inline(always)]
     fn panel<I: IntegerDot, A: Arithmetic, const VECTORS: usize>(&mut self, isa: I, panel: usize) {
-        // Only AVX-512 has the registers for the sums of four rows.
+        // Only AVX-512 has the registers for the sums of more than two rows.
         let has_32_registers = isa.f32().len() == 16;
         let (mut row, rows) = (0, self.input.len());
         while row < rows {
             row += match rows - row {
+                6 | 9.. if has_32_registers => self.tile::<I, A, 6, 1, VECTORS>(isa, panel, row),
+                3 | 5 if has_32_registers => self.tile::<I, A, 3, 1, VECTORS>(isa, panel, row),
                 4.. if has_32_registers => self.tile::<I, A, 4, 1, VECTORS>(isa, panel, row),
                 2.. => self.tile::<I, A, 2, 1, VECTORS>(isa, panel, row),
                 _ => self.tile::<I, A, 1, 1, VECTORS>(isa, panel, row),
