@@ -19,6 +19,8 @@ use crate::metrics::Dropped;
 /// How often the watchdog looks, in each time-out. It can be late by two looks.
 const LOOKS: u32 = 8;
 
+const SHORT_REPLY_BYTES: usize = 1024;
+
 /// The phases of each request in turn. The service has its own time-outs for `Answering`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -102,6 +104,12 @@ impl<Stream: AsyncWrite + Unpin> AsyncWrite for Watched<Stream> {
         context: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
+        // Copying a short reply to its head costs less than the kernel takes to gather the two.
+        if let [head, body] = slices
+            && head.len() + body.len() <= SHORT_REPLY_BYTES
+        {
+            return self.poll_write(context, &[&head[..], &body[..]].concat());
+        }
         Pin::new(&mut self.stream).poll_write_vectored(context, slices)
     }
 
