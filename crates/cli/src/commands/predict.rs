@@ -154,7 +154,7 @@ fn read_chunk(lines: &mut QueryLines, queries: &mut Vec<String>) -> Result<(), D
 impl Predictor {
     fn answer_in_parallel(&self, queries: &[String]) -> Result<Vec<Answers>> {
         let classifier = self.model.classifier_for(queries.len());
-        let share = queries.len().div_ceil(self.pool.current_num_threads()).max(LINES_A_THREAD);
+        let share = classifier.batch_size().max(LINES_A_THREAD);
         let answers = queries.par_chunks(share).map(|share| self.answer(classifier, share));
         self.pool.install(|| answers.collect())
     }
