@@ -18,6 +18,10 @@ impl Classifier {
         if assessment.attention.is_empty() || !assessment.features.forced().is_empty() {
             self.weigh_by_omission(&characters, assessment, &mut tokens)?;
         }
+        // Attention can overflow and still leave finite logits, which JSON would show as null.
+        if tokens.iter().any(|token| !token.weight.is_finite()) {
+            return Err(QueryError::NotFinite.into());
+        }
         Ok(tokens)
     }
 

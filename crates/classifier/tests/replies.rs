@@ -206,6 +206,20 @@ fn attention_explains_a_query_of_any_length() {
 }
 
 #[test]
+fn attention_that_overflows_gives_an_error() {
+    let model = random("attention");
+    let mut weights = model.weights().clone();
+    weights.parts.get_mut(&Part::AttentionKey(0)).unwrap().bias.fill(100.0);
+    weights.parts.get_mut(&Part::AttentionScore(0)).unwrap().weight.fill(f32::MAX);
+    let manifest =
+        Manifest { precision: intent_model::Precision::Int8, ..Manifest::clone(model.manifest()) };
+    let model = Model::new(manifest, model.encoder().vocabulary().clone(), weights).unwrap();
+    let classifier = Classifier::new(&model).unwrap();
+    let outcome = classifier.classify("rain song", &Options { explain: true, ..Options::DEFAULT });
+    assert!(matches!(outcome, Err(ClassifyError::Query(QueryError::NotFinite))), "{outcome:?}");
+}
+
+#[test]
 fn extreme_logits_give_probabilities_and_overflow_gives_an_error() {
     let model = random("sum");
     let scaled = |factor: f32| {
