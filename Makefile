@@ -8,7 +8,7 @@ BIN := $(TARGET)/release
 WORKSPACE := --locked --workspace --features intentd/torch,intentd/otel
 STARTER := models/search/data
 
-.PHONY: build install test test-data test-deploy test-clients lint libtorch starter-set model \
+.PHONY: build install release fuzz test test-data test-deploy test-clients lint libtorch starter-set model \
 	bench bench-gpu bench-binaries
 
 ## target/release/intent, and intentd with the torch feature
@@ -19,6 +19,10 @@ build: libtorch
 install: build
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BIN)/intent $(BIN)/intentd
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/intentd" "$(LIBTORCH)"/lib/*.so*
+
+## One archive in target/dist, with both binaries, libtorch and the licences
+release: build
+	scripts/release $(BIN) "$(LIBTORCH)" $(TARGET)/dist
 
 ## Every test that needs no outside data and no GPU
 test: libtorch
@@ -39,9 +43,14 @@ test-clients: libtorch
 	cargo test $(WORKSPACE) --no-run
 	scripts/test-clients $(TARGET)/debug
 
+## Each reader under libFuzzer. For example: make fuzz FUZZ="600 table"
+fuzz:
+	scripts/fuzz $(FUZZ)
+
 lint: libtorch .venv/lint
 	cargo fmt --all --check
-	cargo clippy $(WORKSPACE) --all-targets -- -D warnings
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy $(WORKSPACE) --features intentd/fuzzing --all-targets -- -D warnings
 	cargo clippy --locked -p intentd --all-targets -- -D warnings
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
