@@ -130,6 +130,13 @@ pub enum Problem {
     NotCount(String),
 
     #[error(
+        "the count {} could be thousands or a fraction; \
+         save the counts with no thousands separator, and with a point before any fraction",
+        quoted(.0)
+    )]
+    AmbiguousCount(String),
+
+    #[error(
         "this folder has no capture-*.jsonl file; name a log, or the folder of `intentd --capture`"
     )]
     NoCaptures,
@@ -140,6 +147,12 @@ pub enum Problem {
         quoted(.second), quoted(.first)
     )]
     TwoClusterNames { first: String, second: String },
+
+    #[error(
+        "this row has a name_all but no discovered_cluster to apply it to; \
+         restore that column, or put the name in the label column"
+    )]
+    NameWithoutCluster,
 
     #[error("force is {}; write yes or no", quoted(.0))]
     NotYesOrNo(String),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::excerpt::{Examples, quoted_list};
+use crate::excerpt::{Examples, quoted, quoted_list};
 use crate::labelled::audit::Finding;
 
 /// What a file holds, and what its user should be told of how it was read.
@@ -21,6 +21,8 @@ pub enum Note {
     JoinedLines(Examples),
     /// How many rows of exported clusters were left out, since nobody has named them.
     Unnamed(usize),
+    /// The name of a row of a log that was left out, since it totals the others.
+    Total(String),
     /// The sheets that are not empty and were not read, and how to have one read.
     UnreadSheets { sheets: Vec<String>, fix: &'static str },
 }
@@ -40,6 +42,9 @@ impl fmt::Display for Note {
             ),
             Self::Unnamed(rows) => {
                 write!(f, "exported rows that have no label are left out ({rows})")
+            }
+            Self::Total(name) => {
+                write!(f, "the row {} is left out, as the sum of those above it", quoted(name))
             }
             Self::UnreadSheets { sheets, fix } => {
                 write!(f, "only this sheet was read, and not {}; {fix}", quoted_list(sheets))

@@ -80,6 +80,9 @@ pub fn read_labelled(
             if !cluster.is_empty() {
                 return exported.push(line, text, labels, cluster, name);
             }
+            if !has_no_label(name) {
+                return Err(Problem::NameWithoutCluster);
+            }
             push(&mut builder, text, labels, line);
             Ok(())
         };

@@ -19,7 +19,7 @@ pub(super) fn is_capture(path: &Path) -> bool {
 pub(super) fn read<const N: usize>(
     path: &Path,
     columns: &[Column<'_>; N],
-    mut visit: impl FnMut([&str; N]) -> Result<(), Problem>,
+    mut visit: impl FnMut(u64, [&str; N]) -> Result<(), Problem>,
 ) -> Result<(), DataError> {
     let files = files_of(path).map_err(|fault| fault.within(&Source::of(path)))?;
     for file in &files {
@@ -29,7 +29,7 @@ pub(super) fn read<const N: usize>(
         };
         let text = bytes.and_then(whole_lines).map_err(|fault| fault.within(&Source::of(file)))?;
         if !text.trim().is_empty() {
-            table::read_from_text(file, &text, columns, |_, cells| visit(cells))?;
+            table::read_from_text(file, &text, columns, &mut visit)?;
         }
     }
     Ok(())

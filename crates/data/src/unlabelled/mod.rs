@@ -1,10 +1,12 @@
 //! Reads a log of queries, which need have no labels.
 
 mod capture;
+mod count;
 mod time;
 
 use std::path::Path;
 
+use self::count::Counts;
 pub use self::time::parse_time;
 use crate::error::{DataError, Fault, Problem};
 use crate::input::{self, Input};
@@ -12,6 +14,7 @@ use crate::labelled::audit::Finding;
 use crate::labelled::read::{LABEL, ReadOptions, TEXT};
 use crate::lines::Lines;
 use crate::location::Source;
+use crate::note::Note;
 use crate::table::{self, Cells, Column};
 
 /// Plain queries may hold commas, tabs and braces, so only its name tells that a log is a table.
@@ -54,10 +57,19 @@ pub fn read_log(
     options: &LogOptions,
     mut visit: impl FnMut(LogRow<'_>),
 ) -> Result<Vec<Finding>, DataError> {
-    read_cells(path, options, |[query, label, count, date]| {
-        visit(LogRow { query, count: parse_count(count)?, date, label });
+    let is_text = matches!(table_extension(path), Some("csv" | "tsv"));
+    let mut counts = if is_text { Counts::default() } else { Counts::with_decimal_points() };
+    let mut total_row = None;
+    let (source, mut notes) = read_cells(path, options, |line, [query, label, count, date]| {
+        match counts.read(line, query, count)? {
+            Some(count) => visit(LogRow { query, count, date, label }),
+            None => total_row = Some(Note::Total(query.into())),
+        }
         Ok(())
-    })
+    })?;
+    counts.finish().map_err(|fault| fault.within(&source))?;
+    notes.extend(total_row);
+    Ok(table::findings((source, notes)))
 }
 
 /// As [`read_log`], for the queries alone.
@@ -67,18 +79,19 @@ pub fn read_unlabelled(
     mut visit: impl FnMut(&str),
 ) -> Result<(), DataError> {
     let table = ReadOptions { label_column: None, ..options.clone() };
-    let read = read_cells(path, &LogOptions { table, ..LogOptions::default() }, |[query, ..]| {
-        visit(query);
-        Ok(())
-    });
+    let read =
+        read_cells(path, &LogOptions { table, ..LogOptions::default() }, |_, [query, ..]| {
+            visit(query);
+            Ok(())
+        });
     read.map(drop)
 }
 
 fn read_cells(
     path: &Path,
     options: &LogOptions,
-    mut visit: impl FnMut([&str; 4]) -> Result<(), Problem>,
-) -> Result<Vec<Finding>, DataError> {
+    mut visit: impl FnMut(u64, [&str; 4]) -> Result<(), Problem>,
+) -> Result<(Source, Vec<Note>), DataError> {
     let LogOptions { table, count_column, date_column } = options;
     let columns = [
         TEXT.holding(Cells::Logged).with_flag("--text-column", table.text_column.as_deref()),
@@ -86,43 +99,38 @@ fn read_cells(
         COUNT.with_flag("--count-column", count_column.as_deref()),
         DATE.with_flag("--date-column", date_column.as_deref()),
     ];
+    let source = Source::of(path);
     if path.is_dir() || capture::is_capture(path) {
-        return capture::read(path, &columns, visit).map(|()| Vec::new());
+        return capture::read(path, &columns, visit).map(|()| (source, Vec::new()));
     }
-    if !is_table(path) {
-        read_lines(path, |query| visit([query, "", "", ""]))
-            .map_err(|fault| fault.within(&Source::of(path)))?;
-        return Ok(Vec::new());
+    if table_extension(path).is_none() {
+        read_lines(path, |line, query| visit(line, [query, "", "", ""]))
+            .map_err(|fault| fault.within(&source))?;
+        return Ok((source, Vec::new()));
     }
-    let mut read = table::read(path, &columns, table.sheet.as_deref(), |_, cells| visit(cells));
+    let mut read = table::read(path, &columns, table.sheet.as_deref(), visit);
     if let Err(DataError::File { problem, .. }) = &mut read
         && let Problem::NoHeader { fix, .. } = &mut **problem
     {
         *fix = "add one that names the column \"text\", or save one query a line as .txt".into();
     }
-    read.map(table::findings)
+    read
 }
 
-fn parse_count(cell: &str) -> Result<f64, Problem> {
-    let count = if cell.is_empty() { Ok(1.0) } else { cell.parse() };
-    let is_sane = |count: &f64| (0.0..=1e15).contains(count);
-    count.ok().filter(is_sane).ok_or_else(|| Problem::NotCount(cell.into()))
-}
-
-fn is_table(path: &Path) -> bool {
+fn table_extension(path: &Path) -> Option<&'static str> {
     let name = path.to_string_lossy().to_lowercase();
-    let extension = name.trim_end_matches(".gz").rsplit_once('.');
-    extension.is_some_and(|(_, extension)| TABLE_EXTENSIONS.contains(&extension))
+    let (_, extension) = name.trim_end_matches(".gz").rsplit_once('.')?;
+    TABLE_EXTENSIONS.into_iter().find(|&known| known == extension)
 }
 
 fn read_lines(
     path: &Path,
-    mut visit: impl FnMut(&str) -> Result<(), Problem>,
+    mut visit: impl FnMut(u64, &str) -> Result<(), Problem>,
 ) -> Result<(), Fault> {
     let mut lines = Lines::new(input::decode(Input::open(path)?.stream));
     while let Some((number, line)) = lines.next_line()? {
         let line = str::from_utf8(line).map_err(|_| Problem::NotUtf8.at(number))?;
-        line.split('\r').try_for_each(&mut visit)?;
+        line.split('\r').try_for_each(|query| visit(number, query))?;
     }
     Ok(())
 }
