@@ -76,7 +76,10 @@ impl<'a> Namer<'a> {
             }
             (Some(Whether | Which), Some(second_type), _) => Some(second_type.into()),
             (Some(kind @ (HowMuch | HowLong | When)), _, Some(word)) => {
-                Some(format!("{} {}", self.phrase(word, typical, &usual), concept_asked_by(kind)))
+                let (phrase, concept) =
+                    (self.phrase(word, typical, &usual), concept_asked_by(kind));
+                let names_it = phrase.rsplit(' ').next() == Some(concept);
+                Some(if names_it { phrase } else { format!("{phrase} {concept}") })
             }
             (.., Some(word)) => Some(self.phrase(word, typical, &usual)),
             _ => question.map(|kind| concept_asked_by(kind).into()),

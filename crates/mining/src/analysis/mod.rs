@@ -17,6 +17,9 @@ const SENTENCE_ENDS: [&str; 8] = [".", "?", "!", ";", ",", ":", "。", "…"];
 /// These end a sentence if a question word follows, as in "who takes it and why".
 const CONJUNCTIONS: [&str; 3] = ["and", "or", "but"];
 
+/// As after an initial, a full stop after these need not end a sentence.
+const ABBREVIATIONS: [&str; 9] = ["dr", "mr", "mrs", "ms", "prof", "jr", "st", "mt", "vs"];
+
 /// Knows the entities, question words and parts of speech of a query.
 #[derive(Debug)]
 pub struct Analyser {
@@ -51,11 +54,15 @@ impl Analyser {
     pub(crate) fn sentences(&self, query: &str, tokens: &mut Tokens) -> Vec<Vec<Word>> {
         self.pipeline.tokenize(query, tokens);
         let (mut sentences, mut words) = (Vec::new(), Vec::<Word>::new());
-        for token in tokens.iter() {
+        let mut tokens = tokens.iter().peekable();
+        while let Some(token) = tokens.next() {
             let word = self.word(token, words.last());
             let previous = words.last();
             if SENTENCE_ENDS.contains(&word.text.as_str()) {
-                sentences.push(std::mem::take(&mut words));
+                let abbreviates = word.text == "." && previous.is_some_and(is_abbreviation);
+                if !abbreviates || tokens.peek().is_some_and(|&next| self.opens_question(next)) {
+                    sentences.push(std::mem::take(&mut words));
+                }
             } else if word.is_question()
                 && previous.is_some_and(|word| CONJUNCTIONS.contains(&word.text.as_str()))
             {
@@ -69,6 +76,10 @@ impl Analyser {
         sentences.retain(|words| !words.is_empty());
         sentences.iter_mut().for_each(|words| mark_yes_or_no(words));
         sentences
+    }
+
+    fn opens_question(&self, token: Token<'_>) -> bool {
+        questions::opens_yes_or_no(token.text) || self.word(token, None).is_question()
     }
 
     fn word(&self, token: Token<'_>, previous: Option<&Word>) -> Word {
@@ -101,6 +112,10 @@ impl Meaning {
             )),
         }
     }
+}
+
+fn is_abbreviation(word: &Word) -> bool {
+    matches!(word.text.as_bytes(), [b'a'..=b'z']) || ABBREVIATIONS.contains(&word.text.as_str())
 }
 
 /// English asks for a yes or no with its first word, and Chinese with its last.
@@ -141,6 +156,12 @@ pub(crate) mod tests {
             patterns("I was 12.5, with Type 1 diabetes. Is St. John's wort safe and how much?"),
             ["i was [number]", "with [disease]", "[whether?] [drug] safe", "[how much?]"]
         );
+    }
+
+    #[test]
+    fn an_abbreviation_ends_a_sentence_only_before_a_question() {
+        assert_eq!(patterns("Who played Dr. Grey in the U.S. show?").len(), 1);
+        assert_eq!(patterns("I take vitamin D. Is it safe? I take B. How much?").len(), 4);
     }
 
     #[test]
