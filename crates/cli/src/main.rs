@@ -7,6 +7,7 @@ mod condition_args;
 mod data_args;
 #[cfg(test)]
 mod examples;
+mod log_args;
 mod max_loss;
 mod model_file;
 mod output_path;
@@ -17,7 +18,6 @@ mod status_table;
 mod table;
 mod training_args;
 mod trial;
-mod whole_file;
 
 use std::io;
 use std::process::ExitCode;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use intent_evaluation::display::printable;
 use intent_registry::{Status, Version};
 
 use crate::say::say;
-use crate::table::{Align, Table, printable};
+use crate::table::{Align, Table};
 
 pub fn status_table(statuses: &[Status]) -> Table {
     let mut table = Table::new([Align::Left; 5]);

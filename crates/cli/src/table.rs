@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use intent_evaluation::display::printable;
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,15 +14,6 @@ pub enum Align {
 pub struct Table {
     aligns: Vec<Align>,
     rows: Vec<Vec<String>>,
-}
-
-/// Users' text with its control characters spelt out, so that it cannot drive the terminal.
-pub fn printable(text: &str) -> String {
-    let spell = |character: char| match character.is_control() {
-        true => character.escape_default().to_string(),
-        false => character.to_string(),
-    };
-    text.chars().map(spell).collect()
 }
 
 impl Table {

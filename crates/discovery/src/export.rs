@@ -44,10 +44,7 @@ impl Clustering<'_> {
         let names = Vec::from_iter(names);
         let rows = self.clusters.iter().zip(&names).flat_map(|(cluster, name)| {
             let members = cluster.queries.iter().zip(&cluster.counts).enumerate();
-            // Training refuses a row that looks empty.
-            let visible =
-                members.filter(|(_, (query, _))| !intent_text::normalise(query).is_empty());
-            visible.take(most_rows).map(move |(place, (query, &count))| Row {
+            members.take(most_rows).map(move |(place, (query, &count))| Row {
                 cells: [query, "", "", name],
                 count,
                 starts_cluster: place == 0,

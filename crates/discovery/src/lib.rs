@@ -3,8 +3,8 @@
 //! [`cluster`] groups a whole [`QueryLog`], and [`discover`] the part that a model is not sure of.
 //! Both group a bounded sample and assign the rest, so nothing is quadratic in the log's size.
 //!
-//! Their tools work on any vectors: [`Points`] and their neighbours, [`kmeans`], [`dbscan`],
-//! [`hdbscan`], [`Agreement`] with labels, and [`pca`] or [`tsne`] to draw a [`Map`] on a [`Page`].
+//! Some of their tools serve other crates, on any vectors: [`Points`] and their neighbours,
+//! [`dbscan`], [`Agreement`] with labels, and [`pca`] or [`tsne`] to draw a [`Map`] on a [`Page`].
 #![forbid(unsafe_code)]
 
 mod clusters;
@@ -20,7 +20,7 @@ pub use clusters::{
 };
 pub use error::DiscoveryError;
 pub use export::ExportForm;
-pub use grouping::{Agreement, dbscan, hdbscan, kmeans, suggest_radius};
+pub use grouping::{Agreement, dbscan};
 pub use queries::{Embedder, LogBuilder, Period, QueryLog};
 pub use report::{Dot, Map, Page};
 pub use space::{Neighbour, Points, pca, tsne};

@@ -30,24 +30,32 @@ impl Grouped for usize {
     }
 }
 
+/// Users' text, with the characters spelt out that could drive a terminal, reverse the text beside
+/// them, or spoil an SVG file.
+pub fn printable(text: &str) -> String {
+    let mut printable = String::with_capacity(text.len());
+    for character in text.chars() {
+        let is_bidi = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || is_bidi || matches!(character, '\u{fffe}' | '\u{ffff}') {
+            printable.extend(character.escape_default());
+        } else {
+            printable.push(character);
+        }
+    }
+    printable
+}
+
 pub trait Excerpt {
-    /// The start of the text, with control characters spelt out, since a browser hides them.
+    /// The start of the text, made [`printable`].
     fn excerpt(&self) -> String;
 }
 
 impl Excerpt for str {
     fn excerpt(&self) -> String {
-        let mut characters = self.chars();
-        let mut excerpt = String::new();
-        for character in characters.by_ref().take(SHOWN_CHARACTERS) {
-            if character.is_control() {
-                excerpt.extend(character.escape_debug());
-            } else {
-                excerpt.push(character);
-            }
+        match self.char_indices().nth(SHOWN_CHARACTERS) {
+            Some((end, _)) => printable(&self[..end]) + "…",
+            None => printable(self),
         }
-        excerpt.extend(characters.next().map(|_| '…'));
-        excerpt
     }
 }
 
@@ -63,6 +71,7 @@ mod tests {
     #[test]
     fn an_excerpt_is_cut_between_characters_and_shows_controls() {
         assert_eq!("a\tb\u{1b}".excerpt(), r"a\tb\u{1b}");
+        assert_eq!("\u{202e}שלום\u{ffff}".excerpt(), r"\u{202e}שלום\u{ffff}");
         assert_eq!("病".repeat(201).excerpt(), "病".repeat(200) + "…");
     }
 }

@@ -31,7 +31,7 @@ pub use encoder::Encoder;
 pub use error::{FileError, ModelError};
 pub use executor::{Executor, ExecutorError, Output, Runnable, TensorLibrary, Wanted};
 pub use features::{Features, Word};
-pub use file::FORMAT_VERSION;
+pub use file::{FORMAT_VERSION, check_writable, write_whole};
 pub use labels::{Calibration, Head, LabelId, Labels, Taxonomy};
 pub use manifest::{
     EpochRecord, Manifest, Precision, Probe, Rule, TrainingRecord, ValidationFigures,

@@ -22,7 +22,7 @@ pub struct Encoder {
 pub enum EncoderError {
     #[error("the encoder `{0}` is neither a folder nor a name such as `owner/model`")]
     NoSuchFolder(String),
-    #[error("cannot download the encoder `{name}`: {problem}")]
+    #[error("cannot download the encoder `{name}`: {problem}; offline, name its folder instead")]
     Download { name: String, problem: String },
     #[error(transparent)]
     Other(#[from] anyhow::Error),

@@ -1,10 +1,12 @@
 //! What `intent cluster` and `intent discover` share.
 
 mod encoder;
-mod log;
 mod output;
 mod summary;
 
+use std::num::NonZeroUsize;
+
 pub use encoder::{Encoder, EncoderError};
-pub use log::{LogArgs, finish};
 pub use output::OutputArgs;
+
+pub const DEFAULT_SAMPLE: NonZeroUsize = NonZeroUsize::new(20_000).unwrap();

@@ -1,6 +1,5 @@
 //! Where clusters go: the terminal, JSON, a page, and a table to name them in.
 
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -10,7 +9,7 @@ use intent_data::{NAME_ALL_COLUMN, ReadOptions, read_labelled};
 use intent_discovery::{Clustering, ExportForm};
 
 use super::summary::summary;
-use crate::output_path::{check_report_path, refuse_overwriting};
+use crate::output_path::{check_output_path, check_report_path, save};
 use crate::say::say;
 
 #[derive(clap::Args)]
@@ -33,20 +32,12 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// Call it before the long work.
     pub fn check(&self, inputs: &[&PathBuf]) -> Result<()> {
-        for path in self.report.iter().chain(&self.export) {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            ensure!(
-                folder.is_none_or(Path::is_dir) && !path.is_dir(),
-                "cannot write {}; name a file in a folder that exists",
-                path.display()
-            );
-        }
         if let Some(path) = &self.report {
             ensure!(self.export != self.report, "give --report and --export different names");
             check_report_path(path, inputs.iter().copied())?;
         }
         if let Some(path) = &self.export {
-            refuse_overwriting(path, inputs.iter().copied())?;
+            check_output_path(path, inputs.iter().copied())?;
             export_form(path)?;
         }
         Ok(())
@@ -55,7 +46,7 @@ impl OutputArgs {
     /// `title` and `about` head the page.
     pub fn write(&self, found: &Clustering<'_>, title: &str, about: &str) -> Result<()> {
         if let Some(path) = &self.report {
-            save(path, found.report(title, about).as_bytes())?;
+            save(path, found.report(title, about))?;
             say!("Wrote {}.", path.display());
         }
         match &self.export {
@@ -63,7 +54,7 @@ impl OutputArgs {
                 say!("warning: there are no clusters, so {} is not written", path.display());
             }
             Some(path) => {
-                save(path, &found.export(export_form(path)?, self.export_rows.get())?)?;
+                save(path, found.export(export_form(path)?, self.export_rows.get())?)?;
                 say!(
                     "Wrote {}. Name a cluster under {NAME_ALL_COLUMN} on any one of its rows, or a \
                      single query under label. Training leaves out the other rows.",
@@ -95,8 +86,4 @@ fn export_form(path: &Path) -> Result<ExportForm> {
         "{name} holds labels or other work, and exporting would destroy it; choose another name"
     );
     Ok(form)
-}
-
-fn save(path: &Path, contents: &[u8]) -> Result<()> {
-    fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
 }

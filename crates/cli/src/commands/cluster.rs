@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use intent_discovery::{ClusterOptions, Embedder, LogBuilder, Method, Period, cluster};
 
-use crate::clustering::{Encoder, LogArgs, OutputArgs, finish};
+use crate::clustering::{DEFAULT_SAMPLE, Encoder, OutputArgs};
+use crate::log_args::LogArgs;
 use crate::model_file::load_classifier;
 
 const DEFAULT_MIN_SIZE: usize = 5;
@@ -34,6 +35,9 @@ pub struct Args {
     /// One minus the least cosine of neighbours, for dbscan [default: suggested by the queries]
     #[arg(long, value_name = "R", value_parser = crate::share::parse_share)]
     radius: Option<f32>,
+    /// Group at most this many distinct queries, and assign the rest. The time grows with its square
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLE)]
+    sample: NonZeroUsize,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -54,8 +58,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let classifier =
         (!args.names_an_encoder()).then(|| load_classifier(&args.model)).transpose()?;
     let mut log = LogBuilder::default();
-    args.log.read(&args.queries, Period::Later, None, &mut log)?;
-    let log = finish(log);
+    args.log.read(&args.queries, None, |row| log.add(row, Period::Later))?;
+    let log = log.finish();
 
     let (embedder, source): (Box<dyn Embedder>, _) = match classifier {
         Some(classifier) => (Box::new(classifier), model.into_owned()),
@@ -65,8 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             (Box::new(encoder), name)
         }
     };
-    let found =
-        cluster(&log, &*embedder, ClusterOptions { method, sample: args.log.sample.get() })?;
+    let found = cluster(&log, &*embedder, ClusterOptions { method, sample: args.sample.get() })?;
     let name = match method {
         Method::KMeans { .. } => "k-means",
         Method::Hdbscan { .. } => "HDBSCAN",

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use intent_evaluation::display::printable;
 use intent_evaluation::{Change, Comparison, Flip, compare};
 
 use super::eval::warn_of_unseen_labels;
@@ -12,7 +13,7 @@ use crate::max_loss::{MaxLoss, TOO_MUCH_LOST};
 use crate::model_file::load_classifier;
 use crate::say::say;
 use crate::share::percent;
-use crate::table::{Table, printable};
+use crate::table::Table;
 
 const SHOWN_FLIPS: usize = 10;
 const SHOWN_CHARACTERS: usize = 96;

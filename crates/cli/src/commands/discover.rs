@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use intent_data::parse_time;
 use intent_discovery::{DiscoverOptions, Embedder, LogBuilder, Period, QueryLog, discover};
 
-use crate::clustering::{Encoder, EncoderError, LogArgs, OutputArgs, finish};
+use crate::clustering::{DEFAULT_SAMPLE, Encoder, EncoderError, OutputArgs};
+use crate::log_args::LogArgs;
 use crate::model_file::load_classifier;
 use crate::say::say;
 use crate::share::parse_share;
@@ -40,6 +41,9 @@ pub struct Args {
     /// How many clusters to list, of at most 1000
     #[arg(long, value_name = "N", default_value = "100")]
     top: NonZeroUsize,
+    /// Group at most this many distinct queries, and assign the rest. The time grows with its square
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLE)]
+    sample: NonZeroUsize,
     #[command(flatten)]
     growth: GrowthArgs,
     #[command(flatten)]
@@ -71,12 +75,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     args.output.check(&Vec::from_iter(inputs))?;
     let classifier = load_classifier(&args.model)?;
     let mut log = LogBuilder::default();
-    args.log.read(&args.queries, Period::Later, args.growth.date_column.as_deref(), &mut log)?;
+    let date_column = args.growth.date_column.as_deref();
+    args.log.read(&args.queries, date_column, |row| log.add(row, Period::Later))?;
     let ranking = match args.growth.divide(&args.log, &mut log)? {
         Some(since) => format!("Ranked by growth since {since}, then by size and tightness."),
         None => "Ranked by size and tightness.".into(),
     };
-    let log = finish(log);
+    let log = log.finish();
 
     let encoder = args.encoder(&log)?;
     let (embedder, source): (&dyn Embedder, _) = match &encoder {
@@ -93,7 +98,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         similarity: args.similarity,
         least_size: args.min_size.get(),
         top: args.top.get(),
-        sample: args.log.sample.get(),
+        sample: args.sample.get(),
     };
     let found = discover(&log, &classifier, embedder, options)?;
     args.output.write(&found, &format!("New intents in {}", args.queries.display()), &about)?;
@@ -107,10 +112,7 @@ impl Args {
         }
         match Encoder::load(&self.encoder, log) {
             Err(error @ EncoderError::Download { .. }) if self.encoder == "auto" => {
-                say!(
-                    "warning: {error}; using the model's own vectors, which blur new topics. \
-                     --encoder FOLDER works offline"
-                );
+                say!("warning: using the model's own vectors, which blur new topics: {error}");
                 Ok(None)
             }
             loaded => Ok(Some(loaded?)),
@@ -122,7 +124,7 @@ impl GrowthArgs {
     /// Gives the log an earlier period if it can, and returns what the later one follows.
     fn divide(&self, reading: &LogArgs, log: &mut LogBuilder) -> Result<Option<String>> {
         if let Some(path) = &self.earlier {
-            reading.read(path, Period::Earlier, None, log)?;
+            reading.read(path, None, |row| log.add(row, Period::Earlier))?;
             return Ok(Some(path.display().to_string()));
         }
         if self.ignore_dates {

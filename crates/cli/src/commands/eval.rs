@@ -1,16 +1,15 @@
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use intent_data::{Finding, LabelledQueries, audit, overlap};
 use intent_evaluation::{Evaluation, Figure, LabelFigures, Report, Subject, TopK, evaluate_under};
 
 use crate::condition_args::ConditionArgs;
 use crate::data_args::DataArgs;
 use crate::model_file::load_classifier;
-use crate::output_path::refuse_overwriting;
+use crate::output_path::{check_report_path, save};
 use crate::say::say;
 use crate::share::percent;
 use crate::table::{Align, Table};
@@ -46,14 +45,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(path) = &args.report {
-        refuse_overwriting(path, args.data.iter().chain(&args.train).chain([&args.model]))?;
-        // With its name forgotten, `--report` would take a data file's.
-        let is_page = path.extension().is_some_and(|end| end == "html" || end == "htm");
-        ensure!(
-            is_page || !path.is_file(),
-            "{} exists and is not an HTML page; give --report a name that ends in .html",
-            path.display()
-        );
+        check_report_path(path, args.data.iter().chain(&args.train).chain([&args.model]))?;
     }
     let classifier = load_classifier(&args.model)?;
     let data = args.reading.read(&args.data)?;
@@ -115,9 +107,7 @@ impl Args {
 }
 
 fn write_report(path: &Path, report: Report<'_>) -> Result<Evaluation> {
-    fs::write(path, report.to_string()).with_context(|| {
-        format!("cannot write the report {} (choose another place with --report)", path.display())
-    })?;
+    save(path, report.to_string())?;
     say!("Wrote {}.", path.display());
     Ok(report.evaluation)
 }

@@ -54,6 +54,20 @@ fn members_stay_raw_and_repeats_are_counted() {
 }
 
 #[test]
+fn counts_are_read_as_a_spreadsheet_saves_them() {
+    let folder = Folder::with_exam();
+    folder.write("log.csv", "query,count\nrain,\"1,200\"\ntotal,2\nsong,8\nTotal,\"1,210\"\n");
+    let outcome = folder.run("cluster model log.csv --k 1 --json");
+    outcome.assert_says(0, r#"the row "Total" is left out"#);
+    assert_eq!(json!([outcome.json()["total"], outcome.json()["distinct"]]), json!([1210, 3]));
+
+    folder.write("log.csv", "query;count\nsong;8\nrain;1.200\n");
+    folder.run("cluster model log.csv").assert_says(1, r#"line 3: the count "1.200" could be"#);
+    folder.write("log.jsonl", r#"{"query": "rain", "weight": 2.125}"#);
+    assert_eq!(folder.succeed("cluster model log.jsonl --json").json()["total"], 2);
+}
+
+#[test]
 fn a_transformer_and_a_network_with_no_query_vector_serve_too() {
     let folder = with_encoder("and");
     for flags in ["--arch transformer --teacher encoder", "--arch ngram-lr --epochs 5"] {
@@ -68,7 +82,7 @@ fn a_transformer_and_a_network_with_no_query_vector_serve_too() {
 #[test]
 fn mistakes_are_refused_with_their_fix() {
     let folder = Folder::with_exam();
-    folder.write("blank.txt", "\n \n");
+    folder.write("blank.txt", "\n \n\u{200b}\n");
     folder.write("counts.csv", "query,count\nrain,-2\n");
     for (arguments, message) in [
         ("model test.csv --k 5", "cannot make 5 clusters of 4 distinct queries"),
@@ -78,7 +92,7 @@ fn mistakes_are_refused_with_their_fix() {
         ("model test.csv --count-column hits", "there is no \"hits\" column"),
         ("model test.csv --report test.csv", "is also an input"),
         ("model test.csv --export x.csv", "end its name in .xlsx or .jsonl"),
-        ("model test.csv --export absent/x.xlsx", "a folder that exists"),
+        ("model test.csv --export absent/x.xlsx", "cannot write absent/x.xlsx"),
         ("models/absent.safetensors test.csv", "absent.safetensors"),
     ] {
         folder.run(&format!("cluster {arguments}")).assert_says(1, message);

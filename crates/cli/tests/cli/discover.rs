@@ -135,6 +135,8 @@ fn a_named_cluster_becomes_an_intent_and_empty_rows_teach_nothing() {
 
     folder.write("new.jsonl", &named.replacen(r#""name_all":"""#, r#""name_all":"meal""#, 1));
     folder.run("train new.jsonl --out other").assert_says(1, "line 2: this row names its cluster");
+    folder.write("new.jsonl", &named.replace("discovered_cluster", "notes"));
+    folder.run("train new.jsonl --multi-label --out other").assert_says(1, "restore that column");
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn a_report_never_replaces_an_input() {
 #[test]
 fn a_report_that_cannot_be_written_is_named() {
     let outcome = Folder::with_exam().run("eval model test.csv --report absent/page.html");
-    outcome.assert_says(1, "cannot write the report absent/page.html");
+    outcome.assert_says(1, "cannot write absent/page.html");
 }
 
 #[test]

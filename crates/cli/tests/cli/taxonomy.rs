@@ -149,6 +149,15 @@ fn given_vectors_join_synonyms() {
 }
 
 #[test]
+fn a_concept_is_not_named_twice() {
+    let folder = folder();
+    folder
+        .write("questions.csv", &format!("text\n{}", "when is the lynx delivery time\n".repeat(3)));
+    let mined = folder.succeed(&format!("{MINE} --json")).json();
+    assert_eq!(intents(&mined), ["car/delivery_time 3"]);
+}
+
+#[test]
 fn a_tagger_replaces_the_guesses() {
     let folder = folder();
     folder.write("questions.csv", &format!("text\n{}", "how to park somewhere\n".repeat(3)));
@@ -185,7 +194,7 @@ fn no_output_destroys_a_file() {
         ("--report edited.csv", "not an HTML page"),
         ("--graph edited.csv", "ends in .svg"),
         ("--out a.csv --export ./a.csv", "two outputs"),
-        ("--out missing/a.csv", "does not exist"),
+        ("--out missing/a.csv", "cannot write missing/a.csv"),
         ("--out a.json", "end it in .csv or .tsv"),
     ] {
         folder.run(&format!("{MINE} {flags}")).assert_says(1, message);

@@ -42,7 +42,8 @@ fn a_plot_shows_that_training_moves_words_unless_they_are_frozen() {
     folder.succeed(&format!("vectors train log.txt --out words.vec {QUICKLY}"));
     let within_before_and_after = |flags: &str| {
         folder.train(&format!("data.csv --vectors words.vec --no-char-ngrams {flags}"));
-        let plot = "vectors plot words.vec model --words time,clock --words rain,weather --out p";
+        let plot =
+            "vectors plot words.vec model --words time,clock --words rain,weather --out p.html";
         let printed = folder.succeed(plot).stdout;
         let rows = printed.lines().filter(|line| line.starts_with("time, clock"));
         Vec::from_iter(
@@ -115,6 +116,8 @@ fn a_mistake_is_explained_and_destroys_nothing() {
         ("train absent.txt --out kept.vec --window 0", "the window must be from 1 to 100"),
         ("train log.txt --out words.vec.gz", "is not compressed"),
         ("train empty.txt --out kept.vec", "give more text"),
+        ("train --out log.txt empty.txt", "does not hold word vectors"),
+        ("plot kept.vec --words a,b --out log.txt", "is not an HTML page"),
         ("neighbours log.txt paris", "log.txt"),
         ("plot kept.vec --words a,b --out kept.vec", "is also an input"),
     ] {

@@ -3,9 +3,9 @@
 use super::Clustering;
 use super::describe::describe;
 use super::group::{Group, assign_rest, groups_of};
-use crate::grouping::dbscan_at_best_radius;
+use crate::grouping::{dbscan_at_best_radius, hdbscan, kmeans};
 use crate::queries::Vectors;
-use crate::{Agreement, DiscoveryError, Embedder, QueryLog, dbscan, hdbscan, kmeans};
+use crate::{Agreement, DiscoveryError, Embedder, QueryLog, dbscan};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {

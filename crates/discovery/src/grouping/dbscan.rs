@@ -38,7 +38,7 @@ pub fn dbscan(points: &Points, radius: f32, least_weight: f32) -> Vec<Option<usi
 
 /// The knee of the sorted distances at which points become core points: past it, each further
 /// point needs a much larger radius.
-pub fn suggest_radius(points: &Points, least_weight: f32) -> f32 {
+fn suggest_radius(points: &Points, least_weight: f32) -> f32 {
     let mut distances = core_distances(points, least_weight);
     distances.sort_by(f32::total_cmp);
     let (Some(first), Some(last)) = (distances.first(), distances.last()) else { return 0.0 };

@@ -13,7 +13,7 @@ const MOST_CORE_WEIGHT: f32 = 5.0;
 
 /// Each point's cluster, numbered from the heaviest, or `None` for noise. A cluster has at least
 /// `least_weight`.
-pub fn hdbscan(points: &Points, least_weight: f32) -> Vec<Option<usize>> {
+pub(crate) fn hdbscan(points: &Points, least_weight: f32) -> Vec<Option<usize>> {
     let mut forest = Forest::new(points.len());
     let mut cluster_of = vec![None; points.len()];
     let mut parts = Vec::from_iter(points.weights().iter().enumerate().map(|(index, &weight)| {

@@ -16,7 +16,7 @@ const MOST_CHOSEN: usize = 400;
 
 /// Each point's cluster, numbered from the heaviest. None is empty, and no point is left out.
 /// Without `k`, it is the one with the best silhouette.
-pub fn kmeans(points: &Points, k: Option<usize>) -> Vec<Option<usize>> {
+pub(crate) fn kmeans(points: &Points, k: Option<usize>) -> Vec<Option<usize>> {
     let links = ward_links(points);
     let start = |k: usize| cut(points, &links[..points.len().saturating_sub(k).min(links.len())]);
     let mut group_of = start(k.unwrap_or_else(|| {

@@ -10,10 +10,10 @@ mod silhouette;
 mod twins;
 
 pub use agreement::Agreement;
+pub use dbscan::dbscan;
 pub(crate) use dbscan::dbscan_at_best_radius;
-pub use dbscan::{dbscan, suggest_radius};
-pub use hdbscan::hdbscan;
-pub use kmeans::kmeans;
+pub(crate) use hdbscan::hdbscan;
+pub(crate) use kmeans::kmeans;
 pub(crate) use linkage::average_linkage;
 pub(crate) use twins::part_twins;
 

@@ -2,7 +2,6 @@
 
 use chrono::{DateTime, Utc};
 use foldhash::HashMap;
-use intent_classifier::Limits;
 use intent_data::{LogRow, parse_time};
 
 #[derive(Default)]
@@ -56,27 +55,20 @@ pub struct LogBuilder {
     log: QueryLog,
     /// A time, a query and a count.
     dated: Vec<(DateTime<Utc>, usize, f64)>,
-    /// Rows that were left out for their length.
-    pub too_long: usize,
     /// The first date that could not be read.
     pub bad_date: Option<String>,
 }
 
 impl LogBuilder {
-    /// Returns whether the row counts: a blank query does not.
-    pub fn add(&mut self, row: LogRow<'_>, period: Period) -> bool {
-        let is_too_long = row.query.len() > Limits::DEFAULT.bytes;
-        self.too_long += usize::from(is_too_long);
-        if is_too_long || row.query.trim().is_empty() || row.count == 0.0 {
-            return false;
-        }
+    /// The row has a query that is not blank, and a count above 0.
+    pub fn add(&mut self, row: LogRow<'_>, period: Period) {
         let index = index_of(&mut self.indices, row.query);
         self.log.queries.resize_with(self.indices.len(), Query::default);
         let query = &mut self.log.queries[index];
         query.by_period[period as usize] += row.count;
         if period == Period::Earlier {
             self.log.has_periods = true;
-            return true;
+            return;
         }
         query.count += row.count;
         if query.label.is_none() && !row.label.is_empty() {
@@ -87,7 +79,6 @@ impl LogBuilder {
             None if row.date.is_empty() => {}
             None => _ = self.bad_date.get_or_insert_with(|| row.date.into()),
         }
-        true
     }
 
     /// The start of the day that best halves the dated queries, if they are of several days.

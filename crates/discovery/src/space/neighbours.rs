@@ -15,7 +15,7 @@ impl Points {
     }
 
     /// For each point, up to `count` of the rest, the nearest first.
-    pub fn neighbours(&self, count: usize) -> Vec<Vec<Neighbour>> {
+    pub(crate) fn neighbours(&self, count: usize) -> Vec<Vec<Neighbour>> {
         self.map_distances(self, |index, distances| {
             let mut nearest = smallest(distances, count.saturating_add(1));
             nearest.retain(|neighbour| neighbour.index != index);

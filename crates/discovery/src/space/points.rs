@@ -62,7 +62,7 @@ impl Points {
         self.len() == 0
     }
 
-    pub fn dimensions(&self) -> usize {
+    pub(crate) fn dimensions(&self) -> usize {
         self.rows.ncols()
     }
 
@@ -88,7 +88,7 @@ impl Points {
     }
 
     /// The weighted mean of each of `groups` groups, weighing as much as its members.
-    pub fn centres(&self, group_of: &[Option<usize>], groups: usize) -> Self {
+    pub(crate) fn centres(&self, group_of: &[Option<usize>], groups: usize) -> Self {
         let means = self.means(group_of, groups);
         match self.metric {
             Metric::Cosine => Self::directions(means.rows).weighted(means.weights),
@@ -114,14 +114,14 @@ impl Points {
     }
 
     /// From one of these points to one of `others`.
-    pub fn distance(&self, index: usize, others: &Self, other: usize) -> f32 {
+    pub(crate) fn distance(&self, index: usize, others: &Self, other: usize) -> f32 {
         let (a, b) = (self.rows.row(index), others.rows.row(other));
         self.metric.distance(a.dot(&a) + b.dot(&b), a.dot(&b))
     }
 
     /// Gives `visit` each point's index and its distances to all of `others`, on every thread.
     /// The time is the product of the two sizes, and the memory only their sum.
-    pub fn map_distances<T: Send>(
+    pub(crate) fn map_distances<T: Send>(
         &self,
         others: &Self,
         visit: impl Fn(usize, &[f32]) -> T + Sync,

@@ -5,10 +5,12 @@ mod disk;
 mod envelope;
 mod tensors;
 mod transformer;
+mod whole;
 
 use bytes::Bytes;
 use safetensors::SafeTensors;
 
+pub use self::whole::{check_writable, write_whole};
 use crate::{AnyModel, AnyNetwork, Model, ModelError};
 
 pub const FORMAT_VERSION: u64 = 1;

@@ -13,8 +13,9 @@ use anyhow::Result;
 use intent_mining::{Corpus, Mined, Mix, Settings};
 
 use self::inputs::InputArgs;
-use self::log::QueryArgs;
+use self::log::Log;
 use self::outputs::OutputArgs;
+use crate::log_args::LogArgs;
 use crate::say::say;
 use crate::share::parse_share;
 
@@ -40,7 +41,7 @@ pub struct Args {
     #[command(flatten)]
     clustering: ClusteringArgs,
     #[command(flatten)]
-    reading: QueryArgs,
+    reading: LogArgs,
 }
 
 #[derive(clap::Args)]
@@ -64,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let Args { inputs, outputs, clustering, .. } = &args;
     let outputs = outputs.prepare(inputs.paths().chain([&args.queries]))?;
     let analyser = inputs.analyser()?;
-    let log = args.reading.read(&args.queries)?;
+    let log = Log::read(&args.queries, &args.reading)?;
     let corpus = Corpus::new(&analyser, log.queries());
     let settings = Settings {
         general: inputs.general(&analyser, &corpus)?,

@@ -1,16 +1,15 @@
 //! The files that the command writes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use intent_data::read_renamings;
 use intent_mining::{ConceptGraph, Mined, report};
 
 use super::sheet::{self, Sheet};
 use crate::data_args::with_warnings;
-use crate::output_path::{check_report_path, refuse_overwriting};
+use crate::output_path::{check_output_path, check_report_path, save};
 use crate::say::say;
 
 #[derive(clap::Args)]
@@ -46,13 +45,8 @@ impl OutputArgs {
     pub fn prepare<'a>(&'a self, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<Outputs<'a>> {
         let (inputs, mut seen) = (Vec::from_iter(inputs.chain(&self.edited)), BTreeSet::new());
         for path in [&self.out, &self.export, &self.report, &self.graph].into_iter().flatten() {
-            refuse_overwriting(path, inputs.iter().copied())?;
+            check_output_path(path, inputs.iter().copied())?;
             let (whole, name) = (path::absolute(path)?, path.display());
-            ensure!(
-                whole.parent().is_some_and(Path::is_dir),
-                "the folder of {name} does not exist"
-            );
-            ensure!(!whole.is_dir(), "{name} is a folder; name a file");
             ensure!(seen.insert(whole), "{name} is named for two outputs; give each its own name");
         }
         self.out.iter().chain(&self.export).try_for_each(|path| sheet::check(path))?;
@@ -132,7 +126,7 @@ fn write_taxonomy(mined: &Mined<'_>, path: &Path) -> Result<()> {
 }
 
 fn write(path: &Path, contents: String) -> Result<()> {
-    fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))?;
+    save(path, contents)?;
     say!("Wrote {}.", path.display());
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::output_path::cannot_write;
 use crate::say::say;
 
 /// Without it, Excel takes UTF-8 for the system's old encoding.
@@ -42,7 +43,7 @@ impl<'a, const COLUMNS: usize> Sheet<'a, COLUMNS> {
     pub fn save(self, rows_are: &str) -> Result<()> {
         File::create_new(self.path)
             .and_then(|mut file| file.write_all(self.text.as_bytes()))
-            .with_context(|| format!("cannot write {}", self.path.display()))?;
+            .with_context(|| cannot_write(self.path))?;
         say!("Wrote {}: {} {rows_are}.", self.path.display(), self.rows);
         Ok(())
     }

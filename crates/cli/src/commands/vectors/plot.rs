@@ -8,10 +8,9 @@ use intent_text::normalise;
 use intent_word2vec::Plot;
 
 use super::source::{lacking, read_words};
-use crate::output_path::refuse_overwriting;
+use crate::output_path::{check_report_path, save};
 use crate::say::say;
 use crate::table::Table;
-use crate::whole_file::{check_writable, write_whole};
 
 /// Draw chosen words on a plane, before and after a model's training has moved them
 #[derive(clap::Args)]
@@ -32,8 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let paths = Vec::from_iter([&args.before].into_iter().chain(&args.after));
-    refuse_overwriting(&args.out, paths.iter().copied())?;
-    check_writable(&args.out)?;
+    check_report_path(&args.out, paths.iter().copied())?;
     let mut chosen = HashSet::new();
     let mut groups = Vec::from_iter(args.words.iter().map(|list| {
         let list = normalise(list);
@@ -63,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
     for ((stage, path), vectors) in stages.iter().zip(paths).zip(&spaces) {
         plot.add(format!("{stage}{}", path.file_name().unwrap_or_default().display()), vectors);
     }
-    write_whole(&args.out, |file| file.write_all(plot.html().as_bytes()))?;
+    save(&args.out, plot.html())?;
 
     for panel in &plot.panels {
         let mut table = Table::of_figures(&[&panel.title, "Cosine within", "To others"]);

@@ -1,17 +1,17 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{Result, ensure};
-use intent_data::{ReadOptions, read_unlabelled};
+use anyhow::{Context, Result, ensure};
+use intent_data::{ReadOptions, read_unlabelled, read_vectors};
+use intent_model::write_whole;
 use intent_text::{Pipeline, Segmentation, TextSettings};
 use intent_trainer::Event;
 use intent_word2vec::{Corpus, CorpusBuilder, Form, Settings, train, write_vectors};
 
-use crate::output_path::refuse_overwriting;
+use crate::output_path::{cannot_write, check_output_path};
 use crate::progress::Progress;
 use crate::say::say;
-use crate::whole_file::{check_writable, write_whole};
 
 /// Train skip-gram word2vec on raw text, for `intent train --vectors`
 #[derive(clap::Args)]
@@ -68,8 +68,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (settings, form) = (args.settings()?, args.form()?);
-    refuse_overwriting(&args.out, &args.corpus)?;
-    check_writable(&args.out)?;
+    check_output_path(&args.out, &args.corpus)?;
+    refuse_other_files(&args.out)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads).build()?;
     let corpus = pool.install(|| args.read_corpus())?;
     let (words, distinct) = (corpus.word_count(), corpus.distinct_word_count());
@@ -81,13 +81,26 @@ pub fn run(args: Args) -> Result<()> {
             progress.show(Event::Progress { done: (share * total as f32) as usize, total });
         })?
     };
-    write_whole(&args.out, |file| write_vectors(&vectors, form, file))?;
+    write_whole(&args.out, |file| write_vectors(&vectors, form, file))
+        .with_context(|| cannot_write(&args.out))?;
     say!(
         "Wrote {}: {} words in {} dimensions, after {} epochs.",
         args.out.display(),
         vectors.len(),
         vectors.dimension(),
         settings.epochs_for(words)
+    );
+    Ok(())
+}
+
+/// With its name forgotten, `--out` would take that of a corpus.
+fn refuse_other_files(out: &Path) -> Result<()> {
+    let is_empty = out.metadata().map_or(0, |file| file.len()) == 0;
+    let is_named_so = out.extension().is_some_and(|end| end == "vec" || end == "bin");
+    ensure!(
+        is_empty || is_named_so || read_vectors(out, |_| false).is_ok(),
+        "{} exists and does not hold word vectors; give --out a name that ends in .vec",
+        out.display()
     );
     Ok(())
 }

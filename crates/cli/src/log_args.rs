@@ -1,12 +1,11 @@
-//! The flags that say how to read a log.
+//! The flags that say how to read a log of queries.
 
-use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use intent_classifier::Limits;
-use intent_data::{LogOptions, Noted, ReadOptions, read_log};
-use intent_discovery::{LogBuilder, Period, QueryLog};
+use intent_data::{LogOptions, LogRow, Noted, ReadOptions, read_log};
+use intent_text::normalise;
 
 use crate::data_args::with_warnings;
 use crate::say::say;
@@ -26,18 +25,15 @@ pub struct LogArgs {
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
-    /// Group at most this many distinct queries, and assign the rest. The time grows with its square
-    #[arg(long, value_name = "N", default_value = "20000")]
-    pub sample: NonZeroUsize,
 }
 
 impl LogArgs {
+    /// Visits at least one row, and none that is blank, too long, or has a count of 0.
     pub fn read(
         &self,
         path: &Path,
-        period: Period,
         date_column: Option<&str>,
-        into: &mut LogBuilder,
+        mut visit: impl FnMut(LogRow<'_>),
     ) -> Result<()> {
         let options = LogOptions {
             table: ReadOptions {
@@ -48,19 +44,24 @@ impl LogArgs {
             count_column: self.count_column.clone(),
             date_column: date_column.map(String::from),
         };
-        let mut has_queries = false;
-        let findings = read_log(path, &options, |row| has_queries |= into.add(row, period))?;
+        let (limit, mut too_long, mut has_queries) = (Limits::DEFAULT.bytes, 0_usize, false);
+        let findings = read_log(path, &options, |row| {
+            if row.query.len() > limit {
+                too_long += 1;
+            } else if row.count > 0.0 && !is_blank(row.query) {
+                has_queries = true;
+                visit(row);
+            }
+        })?;
         with_warnings(Noted { value: (), findings });
-        let (path, limit) = (path.display(), Limits::DEFAULT.bytes);
-        ensure!(has_queries, "{path} has no queries; write one a line, of at most {limit} bytes");
+        if too_long > 0 {
+            say!("warning: queries of over {limit} bytes are left out ({too_long})");
+        }
+        ensure!(has_queries, "{} has no queries; write one a line", path.display());
         Ok(())
     }
 }
 
-pub fn finish(log: LogBuilder) -> QueryLog {
-    if log.too_long > 0 {
-        let limit = Limits::DEFAULT.bytes;
-        say!("warning: queries of over {limit} bytes are left out ({})", log.too_long);
-    }
-    log.finish()
+fn is_blank(query: &str) -> bool {
+    !query.bytes().any(|byte| byte.is_ascii_graphic()) && normalise(query).is_empty()
 }
