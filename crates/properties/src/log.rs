@@ -16,7 +16,12 @@ pub fn check(input: &[u8]) {
         assert!(count.is_finite() && *count >= 0.0, "{text:?} counts {count}");
     }
     if let Some(rows) = rows {
-        assert_eq!(read(input, queries), Some(rows.into_iter().map(|(query, _)| query).collect()));
+        let mut rows = rows.into_iter().map(|(query, _)| query).peekable();
+        let mut others = read(input, queries).expect("a log with counts is also one without");
+        others.retain(|query| rows.next_if_eq(query).is_none());
+        assert_eq!(rows.next(), None);
+        // Only a reader of counts can tell a row that totals the others, and it warns of that.
+        assert!(others.is_empty() || read(input, has_warnings) == Some(true), "{others:?}");
     }
 }
 
@@ -29,6 +34,10 @@ fn rows(path: &Path) -> Result<Counts, DataError> {
         rows.push((row.query.into(), row.count));
     })?;
     Ok(rows)
+}
+
+fn has_warnings(path: &Path) -> Result<bool, DataError> {
+    Ok(!read_log(path, &LogOptions::default(), |_| {})?.is_empty())
 }
 
 fn queries(path: &Path) -> Result<Vec<String>, DataError> {
