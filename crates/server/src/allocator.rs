@@ -1,5 +1,6 @@
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+//! The allocator that the program installs. A fuzz target keeps the sanitiser's own.
+
+pub use mimalloc::MiMalloc as Allocator;
 
 // SAFETY: this is mimalloc's own signature, and any thread may call it at any time.
 #[expect(unsafe_code, reason = "the mimalloc crate does not wrap this function")]

@@ -1,6 +1,5 @@
 //! What must hold for any body of `/classify` or of an inference request, for `fuzz/`. Whatever
 //! our parsers accept, a plain JSON parser must read in the same way.
-#![allow(dead_code, reason = "only the library calls it")]
 
 use axum::http::HeaderValue;
 use serde_json::{Value, json};
