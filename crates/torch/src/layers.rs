@@ -2,7 +2,7 @@
 //! What a layer writes at padded positions is unspecified.
 
 use intent_model::{Activation, Cell, Direction, Layer, Part};
-use tch::{TchError, Tensor};
+use tch::{Device, TchError, Tensor};
 
 use crate::Network;
 use crate::batch::Padding;
@@ -119,9 +119,22 @@ impl Network {
     }
 }
 
-/// As an image with its channels last, which is how both the tokens and the filters lie already.
-/// On a CPU that takes two thirds of the time of a product over windows.
+/// On a GPU, cuDNN would build a plan for each of our batches' thousands of shapes, and round its
+/// products to TF32.
 fn convolve(tokens: &Tensor, filters: &Parameters, width: usize) -> Result<Tensor, TchError> {
+    match tokens.device() {
+        Device::Cpu => convolve_as_image(tokens, filters, width),
+        _ => multiply_windows(tokens, filters, width),
+    }
+}
+
+/// With its channels last, which is how both the tokens and the filters lie already. On a CPU that
+/// takes two thirds of the time of a product over windows.
+fn convolve_as_image(
+    tokens: &Tensor,
+    filters: &Parameters,
+    width: usize,
+) -> Result<Tensor, TchError> {
     let (_, positions, inputs) = tokens.size3()?;
     let image = tokens.f_unsqueeze(1)?.f_permute([0, 3, 1, 2])?;
     let weight = filters.weight.f_view([-1, 1, width as i64, inputs])?.f_permute([0, 3, 1, 2])?;
@@ -130,4 +143,43 @@ fn convolve(tokens: &Tensor, filters: &Parameters, width: usize) -> Result<Tenso
     let (before, after) = (-taps.start as i64, taps.end as i64 - 1);
     let output = image.f_conv2d(&weight, Some(&filters.bias), [1, 1], [0, after], [1, 1], 1)?;
     output.f_permute([0, 2, 3, 1])?.f_squeeze_dim(1)?.f_narrow(1, after - before, positions)
+}
+
+/// A position's window is the `width` tokens around it, end to end.
+fn multiply_windows(
+    tokens: &Tensor,
+    filters: &Parameters,
+    width: usize,
+) -> Result<Tensor, TchError> {
+    let taps = Layer::taps(width);
+    let padded = tokens.f_constant_pad_nd([0, 0, -taps.start as i64, taps.end as i64 - 1])?;
+    let positions = tokens.size3()?.1;
+    let shifted = (0..width as i64).map(|tap| padded.f_narrow(1, tap, positions));
+    let windows = Tensor::f_cat(&shifted.collect::<Result<Vec<_>, _>>()?, 2)?;
+    windows.f_linear(&filters.weight, Some(&filters.bias))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gpu_s_convolution_agrees_with_a_cpu_s() -> Result<(), TchError> {
+        let varied = |shape: &[i64]| {
+            let count = shape.iter().product::<i64>();
+            Tensor::f_arange(count, tch::kind::FLOAT_CPU)?.f_sin()?.f_view(shape)
+        };
+        for width in 1..=5 {
+            let filters =
+                Parameters { weight: varied(&[4, 3 * width as i64])?, bias: varied(&[4])? };
+            for positions in [1, 2, 7] {
+                let tokens = varied(&[2, positions, 3])?;
+                let on_a_gpu = multiply_windows(&tokens, &filters, width)?;
+                let on_a_cpu = convolve_as_image(&tokens, &filters, width)?;
+                assert_eq!(on_a_gpu.size(), on_a_cpu.size());
+                assert!(on_a_gpu.f_allclose(&on_a_cpu, 0.0, 1e-5, false)?, "width {width}");
+            }
+        }
+        Ok(())
+    }
 }
