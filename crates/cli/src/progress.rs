@@ -49,5 +49,5 @@ fn epoch_line(number: usize, record: EpochRecord, took: Duration) -> String {
     if let Some((loss, accuracy)) = record.validation_loss.zip(record.validation_accuracy) {
         line += &format!(", validation loss {loss:.3}, accuracy {}", percent(accuracy));
     }
-    format!("{line} ({:.1} s)", took.as_secs_f64())
+    format!("{line} ({:.2} s)", took.as_secs_f64())
 }
