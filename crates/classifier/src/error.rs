@@ -5,13 +5,13 @@ use crate::MAX_EXPLAINED_TOKENS;
 /// Why one query has no answer. The messages never hold its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum QueryError {
-    #[error("the query has {bytes} bytes, and the limit is {limit}")]
+    #[error("the query has {bytes} bytes, and the limit is {limit}; shorten it")]
     TooManyBytes { bytes: usize, limit: usize },
-    #[error("the query has {tokens} tokens, and the limit is {limit}")]
+    #[error("the query has {tokens} tokens, and the limit is {limit}; shorten it")]
     TooManyTokens { tokens: usize, limit: usize },
     #[error(
         "the query has {tokens} tokens, and at most {MAX_EXPLAINED_TOKENS} can be explained \
-         without attention"
+         without attention; shorten it, or ask for no explanation"
     )]
     TooLongToExplain { tokens: usize },
     #[error(transparent)]
@@ -39,7 +39,8 @@ pub enum LoadError {
     #[error("its probe queries cannot be answered: {0}")]
     Unanswered(ClassifyError),
     #[error(
-        "on {executor}, a probe query's answer is {difference:.3} away from the one stored in the model"
+        "on {executor}, a probe query's answer is {difference:.3} away from the one stored in \
+         the model; try another --backend or --device, or train the model again"
     )]
     ProbeMismatch { executor: String, difference: f32 },
 }

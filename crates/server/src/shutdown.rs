@@ -67,7 +67,10 @@ impl StopSignals {
             biased;
             () = start(stopped) => Ok(()),
             _ = self.interrupt.recv() => Ok(()),
-            () = out_of_patience => bail!("stopped with requests unfinished"),
+            () = out_of_patience => bail!(
+                "stopped with requests unfinished; to wait longer for them, raise --drain-timeout \
+                 and send SIGTERM only once"
+            ),
         }
     }
 }

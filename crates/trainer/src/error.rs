@@ -17,13 +17,16 @@ pub enum TrainError {
     UnknownArchitecture { name: String, cause: io::Error, presets: String },
     #[error("the architecture {name} is not usable: {cause}")]
     Architecture { name: String, cause: String },
-    #[error("the data has {0} distinct labels, and a classifier needs at least two")]
+    #[error(
+        "the data has {0} distinct labels, and a classifier needs at least two; add rows with \
+         another label, or check --label-column"
+    )]
     TooFewLabels(usize),
-    #[error("{role} {label:?} is not a label of the training data")]
-    UnknownLabel { role: String, label: String },
+    #[error("{role} {label:?} is not a label of the training data; use one, such as {nearest:?}")]
+    UnknownLabel { role: String, label: String, nearest: String },
     #[error("the taxonomy gives no parent for {0}; add a row for each")]
     Orphans(String),
-    #[error("the rule on line {line} is not a usable pattern: {cause}")]
+    #[error("the rule on line {line} is not a usable pattern ({cause}); correct or remove it")]
     Rule { line: u64, cause: String },
     #[error("this architecture is rules alone, so it needs --rules")]
     NoRules,
@@ -34,7 +37,7 @@ pub enum TrainError {
          or remove it"
     )]
     TransformerWithFeatureRule { line: u64 },
-    #[error("{0}: the query has no visible character")]
+    #[error("{0}: the query has no visible character; delete that row")]
     Invisible(String),
     #[error("none of the training words is among the word vectors; are they for another language?")]
     NoVectorMatches,

@@ -32,6 +32,7 @@ const BYTES_A_LINE: u64 = 32;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  echo 'time in paris' | intent predict my.safetensors")]
 pub struct Args {
+    /// The model file
     model: PathBuf,
     /// The queries. `-` is standard input
     #[arg(default_value = "-")]

@@ -90,6 +90,7 @@ fn a_bad_rule_is_named_by_its_line() {
         ("rain(,weather", "line 3 is not a usable pattern"),
         ("rain|,weather", "would match every query"),
         ("rain,wether", "on line 3 of the rules"),
+        ("rain,wether", r#"such as "weather""#),
     ] {
         folder.write("rules.csv", &format!("pattern,label\nsong,music\n{rule}\n"));
         folder.run("train data.csv --rules rules.csv --out model").assert_says(1, cause);

@@ -50,7 +50,7 @@ impl TlsFlags {
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(chain, key)
-            .context("--tls-key cannot be used with --tls-cert")?;
+            .context("--tls-key must be the key of the first certificate in --tls-cert")?;
         // In order of preference: HTTP/1.1 costs less a request, and gRPC clients offer only h2.
         config.alpn_protocols = vec![b"http/1.1".into(), super::http2::ALPN.into()];
         Ok(Some(Arc::new(config).into()))

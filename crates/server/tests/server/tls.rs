@@ -70,7 +70,7 @@ fn a_certificate_needs_its_own_key() {
     let (ours, other, folder) = (identity(), identity(), tempfile::tempdir().unwrap());
     let (certificate, key) = (ours.cert.pem(), other.signing_key.serialize_pem());
     let cases = [
-        (&certificate, &key, "cannot be used with"),
+        (&certificate, &key, "must be the key of the first certificate"),
         (&key, &key, "has no PEM certificate"),
         (&certificate, &certificate, "PEM private key"),
     ];

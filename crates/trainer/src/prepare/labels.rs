@@ -86,5 +86,9 @@ pub fn rules(rows: &[RuleRow], labels: &Labels) -> Result<Vec<Rule>, TrainError>
 }
 
 fn known(labels: &Labels, name: &str, role: String) -> Result<LabelId, TrainError> {
-    labels.trained_as(name).ok_or_else(|| TrainError::UnknownLabel { role, label: name.into() })
+    labels.trained_as(name).ok_or_else(|| {
+        let nearest = labels.names.iter().min_by_key(|other| strsim::levenshtein(name, other));
+        let nearest = nearest.cloned().unwrap_or_default();
+        TrainError::UnknownLabel { role, label: name.into(), nearest }
+    })
 }
