@@ -68,8 +68,12 @@ class CompactCnn:
         self.table = nn.EmbeddingBag(known + self.BUCKETS, self.WIDTH, mode="sum", sparse=True)
         nn.init.zeros_(self.table.to(device).weight)
         nn.init.xavier_uniform_(self.table.weight[:known])
-        # On inputs this small, a product over windows is faster than `Conv1d`.
-        self._filters = nn.ModuleList(nn.Linear(width * self.WIDTH, 128) for width in (1, 2, 3))
+        # An image with its channels last is faster than `Conv1d`, or than a product over windows.
+        self._filters = nn.ModuleList(
+            nn.Conv2d(self.WIDTH, 128, (1, width), padding=(0, width // 2)) for width in (1, 2, 3)
+        )
+        for it in self._filters:
+            it.weight.data = it.weight.data.contiguous(memory_format=torch.channels_last)
         self._dropout = nn.Dropout(0.3)
         self._head = nn.Sequential(nn.Dropout(0.1), nn.Linear(3 * 128 + self.WIDTH, labels))
         self.dense = nn.ModuleList([self._filters, self._dropout, self._head]).to(device)
@@ -100,12 +104,9 @@ class CompactCnn:
 
     def _classify(self, vectors: Tensor) -> Tensor:
         vectors = self._dropout(vectors)
-        padded = functional.pad(vectors, (0, 0, 1, 1))
-        pairs = torch.cat([vectors, padded[:, 2:]], 2)
-        windows = vectors, pairs, torch.cat([padded[:, :-2], pairs], 2)
-        pooled = [
-            it(window).amax(1).relu() for it, window in zip(self._filters, windows, strict=True)
-        ]
+        image, length = vectors.unsqueeze(1).permute(0, 3, 1, 2), vectors.shape[1]
+        by_token = (it(image).permute(0, 2, 3, 1).squeeze(1)[:, -length:] for it in self._filters)
+        pooled = [values.amax(1).relu() for values in by_token]
         return self._head(torch.cat([*pooled, vectors.mean(1)], 1))
 
 
