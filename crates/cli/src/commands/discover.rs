@@ -32,9 +32,10 @@ pub struct Args {
     /// A query answered with at least this probability is of a known intent
     #[arg(long, value_name = "P", default_value = "0.95", value_parser = parse_share)]
     sure: f32,
-    /// The mean cosine at which groups join. A lower one gives fewer, broader clusters
-    #[arg(long, value_name = "C", default_value = "0.4", value_parser = parse_share)]
-    similarity: f32,
+    /// The mean cosine at which groups join. A lower one gives fewer, broader clusters [default: 0.4,
+    /// or up to 0.5 in a narrow domain]
+    #[arg(long, value_name = "C", value_parser = parse_share)]
+    similarity: Option<f32>,
     /// The fewest queries in a cluster, counting repeats
     #[arg(long, value_name = "N", default_value = "3")]
     min_size: NonZeroUsize,

@@ -7,7 +7,7 @@ use super::group::{Group, assign_rest, groups_of};
 use super::{Clustering, Growth};
 use crate::grouping::{average_linkage, count, heaviest_first, part_twins};
 use crate::queries::{Match, Vectors, Verdict, verdicts};
-use crate::{DiscoveryError, Embedder, QueryLog};
+use crate::{DiscoveryError, Embedder, Points, QueryLog};
 
 /// The most groups of the sample that the rest of the log is matched with.
 const MOST_CANDIDATES: usize = 1000;
@@ -18,8 +18,9 @@ const AMID: f32 = 0.8;
 pub struct DiscoverOptions {
     /// A query with an answer at least this probable is of a known intent.
     pub sure: f32,
-    /// Groups join while the mean cosine between their members is at least this.
-    pub similarity: f32,
+    /// Groups join while the mean cosine between their members is at least this. `None` suits it
+    /// to the log.
+    pub similarity: Option<f32>,
     pub least_size: usize,
     /// How many clusters to list.
     pub top: usize,
@@ -41,8 +42,10 @@ pub fn discover<'a>(
         .partition(|&index| verdicts[index].is_some_and(is_known));
 
     let vectors = Vectors::new(log, &outliers, embedder, options.sample)?;
-    let (mut groups, means) = groups_of(&vectors, &candidates(log, &vectors, options));
-    assign_rest(&vectors, &mut groups, &means, |_| options.similarity)?;
+    let similarity = options.similarity.unwrap_or_else(|| suited_similarity(&vectors.points));
+    let candidates = candidates(log, &vectors, similarity, options.least_size);
+    let (mut groups, means) = groups_of(&vectors, &candidates);
+    assign_rest(&vectors, &mut groups, &means, |_| similarity)?;
     let mut known_amid = vec![0.0; groups.len()];
     if !groups.is_empty() {
         for (Match { group, cosine }, weight) in vectors.match_sample_of(&known, &means)? {
@@ -74,20 +77,31 @@ pub fn discover<'a>(
     Ok(clustering)
 }
 
+/// In a narrow domain, such as banking, any two queries are alike, so a group must be more so.
+fn suited_similarity(points: &Points) -> f32 {
+    const POINTS: usize = 200;
+    let spread = Vec::from_iter((0..points.len()).step_by(points.len().div_ceil(POINTS).max(1)));
+    let rows = points.select(&spread).into_rows();
+    let mut cosines = Vec::from_iter(rows.dot(&rows.t()));
+    cosines.sort_unstable_by(f32::total_cmp);
+    let median = cosines.get(cosines.len() / 2).copied().unwrap_or(0.0);
+    (median + 0.3).clamp(0.4, 0.5)
+}
+
 /// The sample's heaviest groups that may reach the least size.
 fn candidates(
     log: &QueryLog,
     vectors: &Vectors<'_>,
-    options: DiscoverOptions,
+    similarity: f32,
+    least_size: usize,
 ) -> Vec<Option<usize>> {
-    let mut group_of = average_linkage(&vectors.points, options.similarity);
+    let mut group_of = average_linkage(&vectors.points, similarity);
     part_twins(&vectors.points, &mut group_of);
     let mut seen = vec![0.0; count(&group_of)];
     for (group, &index) in group_of.iter().flatten().zip(&vectors.sample) {
         seen[*group] += log.queries[index].weight();
     }
-    let least =
-        if vectors.rest.is_empty() { options.least_size } else { options.least_size.min(2) };
+    let least = if vectors.rest.is_empty() { least_size } else { least_size.min(2) };
     group_of.iter_mut().for_each(|group| *group = group.filter(|&it| seen[it] >= least as f64));
     let ranks = heaviest_first(&group_of, vectors.points.weights());
     ranks.into_iter().map(|rank| rank.filter(|&rank| rank < MOST_CANDIDATES)).collect()
@@ -138,5 +152,25 @@ impl Judge<'_> {
             Some((self.log.queries[index].count, self.verdicts[index]?))
         };
         group.members.iter().filter_map(member)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_log_asks_more_of_a_group() {
+        // Twenty points, of which every two have this cosine.
+        let similarity = |shared: f32| {
+            let value = |at: usize| match (at / 21, at % 21) {
+                (_, 20) => shared.sqrt(),
+                (point, axis) if point == axis => (1.0 - shared).sqrt(),
+                _ => 0.0,
+            };
+            let points = Points::cosine(21, (0..20 * 21).map(value).collect());
+            (100.0 * suited_similarity(&points)).round()
+        };
+        assert_eq!([0.0, 0.15, 0.6].map(similarity), [40.0, 45.0, 50.0]);
     }
 }
