@@ -16,7 +16,7 @@ pub enum QueryError {
     TooLongToExplain { tokens: usize },
     #[error(transparent)]
     Pieces(#[from] PieceError),
-    #[error("the model's output for this query is not finite")]
+    #[error("the model's output for this query is not finite; train the model again")]
     NotFinite,
 }
 

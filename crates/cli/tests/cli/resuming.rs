@@ -95,6 +95,17 @@ fn a_run_killed_twice_gives_the_file_of_one_left_alone() {
 }
 
 #[test]
+fn threads_that_share_each_batch_resume_to_the_same_file() {
+    let folder = Folder::new();
+    folder.write("noisy.toml", NOISY_NETWORK);
+    let flags = "data.csv --valid data.csv --arch noisy.toml --batch-size 48 --epochs 40 --threads 2 --device cpu";
+    let expected = uninterrupted(&folder, flags);
+    interrupt(&folder, flags, "Epoch   1");
+    assert_resumes_to(&folder, flags, &expected);
+    assert_ne!(uninterrupted(&folder, &flags.replace("--threads 2", "--threads 1")), expected);
+}
+
+#[test]
 fn early_stopping_and_the_kept_weights_survive() {
     let folder = Folder::new();
     // Every label is wrong, so learning only makes it worse.

@@ -61,7 +61,7 @@ fn a_query_with_too_many_word_pieces_is_refused_alone_and_never_cut() {
     assert_eq!(json!(field(&lines, "code")), json!([null, "too_many_tokens", null]));
     assert_eq!(
         lines[1]["error"],
-        "the query has 129 word pieces, and this transformer's limit is 128"
+        "the query has 129 word pieces, and this transformer's limit is 128; shorten it"
     );
 }
 

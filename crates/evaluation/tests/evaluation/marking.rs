@@ -83,5 +83,8 @@ fn a_query_past_the_servers_limits_is_still_evaluated() {
 fn an_output_that_is_not_finite_names_its_row() {
     let cases = [("one", "a", [0.9, 0.1]), ("two", "a", [f32::NAN; 2])];
     let message = run(single_label(), &cases).unwrap_err().to_string();
-    assert_eq!(message, "the data, row 2: the model's output for this query is not finite");
+    assert_eq!(
+        message,
+        "the data, row 2: the model's output for this query is not finite; train the model again"
+    );
 }

@@ -11,7 +11,9 @@ pub trait Splitter: Send + Sync {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PieceError {
-    #[error("the query has {pieces} word pieces, and this transformer's limit is {limit}")]
+    #[error(
+        "the query has {pieces} word pieces, and this transformer's limit is {limit}; shorten it"
+    )]
     TooMany { pieces: usize, limit: usize },
     #[error("the transformer's tokenizer cannot read the query")]
     Unreadable,
