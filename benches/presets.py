@@ -12,7 +12,7 @@ class Goal(NamedTuple):
 
 
 CNN = Goal(5, 2)
-# After only one epoch, most of these would need int16, and so seem slower than they are.
+# These train quickly, so they get weights nearer to a finished model's.
 ONE_LAYER = Goal(5, 2, epochs=2)
 TWO_LAYERS = Goal(2, 2, epochs=2)
 LARGE = Goal(2, 1.5, one_call_in=8)
