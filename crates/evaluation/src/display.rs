@@ -46,13 +46,18 @@ pub fn printable(text: &str) -> String {
 }
 
 pub trait Excerpt {
-    /// The start of the text, made [`printable`].
-    fn excerpt(&self) -> String;
+    /// At most `characters` from the start of the text, made [`printable`].
+    fn excerpt_of(&self, characters: usize) -> String;
+
+    /// As much as a page shows.
+    fn excerpt(&self) -> String {
+        self.excerpt_of(SHOWN_CHARACTERS)
+    }
 }
 
 impl Excerpt for str {
-    fn excerpt(&self) -> String {
-        match self.char_indices().nth(SHOWN_CHARACTERS) {
+    fn excerpt_of(&self, characters: usize) -> String {
+        match self.char_indices().nth(characters) {
             Some((end, _)) => printable(&self[..end]) + "…",
             None => printable(self),
         }

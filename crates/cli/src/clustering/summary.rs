@@ -1,6 +1,7 @@
 //! Clusters for a terminal.
 
 use intent_discovery::{Cluster, Clustering};
+use intent_evaluation::display::Excerpt;
 
 use crate::table::{Align, Table};
 
@@ -36,6 +37,7 @@ pub(super) fn summary(found: &Clustering<'_>) -> String {
 }
 
 fn cells(rank: usize, cluster: &Cluster<'_>) -> Vec<(&'static str, Align, String)> {
+    let shortened = |text: &str| text.excerpt_of(SHOWN_CHARACTERS);
     let cells = [
         ("#", Align::Right, Some(rank.to_string())),
         ("Size", Align::Right, Some(cluster.size.to_string())),
@@ -46,11 +48,4 @@ fn cells(rank: usize, cluster: &Cluster<'_>) -> Vec<(&'static str, Align, String
         ("Typical query", Align::Left, cluster.typical.first().copied().map(shortened)),
     ];
     cells.into_iter().filter_map(|(heading, align, cell)| Some((heading, align, cell?))).collect()
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(SHOWN_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
 }

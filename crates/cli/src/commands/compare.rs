@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use intent_evaluation::display::printable;
+use intent_evaluation::display::{Excerpt, printable};
 use intent_evaluation::{Change, Comparison, Flip, compare};
 
 use super::eval::warn_of_unseen_labels;
@@ -96,16 +96,9 @@ fn list_flips(heading: &str, flips: &[Flip<'_>]) -> String {
 }
 
 fn describe(flip: &Flip<'_>) -> String {
-    let query = printable(&shortened(flip.query));
+    let query = flip.query.excerpt_of(SHOWN_CHARACTERS);
     let [expected, old, new] = [&flip.expected, &flip.old, &flip.new].map(|labels| {
         if labels.is_empty() { "(none)".into() } else { printable(&labels.join("|")) }
     });
     format!("  {query}\n      {old} -> {new}, expected {expected}\n")
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(SHOWN_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }
